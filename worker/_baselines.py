@@ -15,7 +15,7 @@ log = logging.getLogger("worldboard")
 def queue_baselines(site: Site, slug: str, number: int) -> None:
     """For a version of a shipped benchmark. Those that it has are left out."""
     track, _ = find_shipped(slug)
-    for kit in track.kits:
+    for kit in (each for each in track.kits if each.baseline):
         with tempfile.TemporaryDirectory() as folder, site.blobs.stage() as upload:
             with pack_submission(kit.folder, Path(folder) / "upload").open("rb") as packed:
                 shutil.copyfileobj(packed, upload)

@@ -1,5 +1,7 @@
 """What one sandbox may use. A benchmark version freezes these with its data."""
 
+import operator
+
 from pydantic import BaseModel, ConfigDict, Field
 
 MIB = 1024 * 1024
@@ -20,3 +22,7 @@ class Limits(BaseModel):
     """The wait for one call. The first includes the agent's start-up."""
     episode_seconds: float = Field(default=300.0, gt=0)
     """All the waits of one episode, added up."""
+    # These two are written only when set, so that a version without them keeps its digest.
+    gpus: int = Field(default=0, ge=0, le=64, exclude_if=operator.not_)
+    kept_mib: int = Field(default=0, ge=0, le=2**22, exclude_if=operator.not_)
+    """The size of /memory, a folder that outlives a restart within an episode. 0 grants none."""

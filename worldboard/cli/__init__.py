@@ -11,10 +11,15 @@ from worldboard.cli import (
     _boards,
     _diagnose,
     _download,
+    _experiments,
+    _gateway,
+    _generate,
     _hosting,
     _organising,
     _queries,
     _remote,
+    _research,
+    _train,
 )
 from worldboard.errors import WorldboardError
 
@@ -28,8 +33,8 @@ _app = typer.Typer(
 )
 for _commands in (_agents.commands, _remote.commands, _boards.commands, _hosting.commands):
     _app.add_typer(_commands)
-_app.add_typer(_download.commands)
-_app.add_typer(_diagnose.commands)
+for _part in (_download, _diagnose, _generate, _train, _research, _experiments, _gateway):
+    _app.add_typer(_part.commands)
 _app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_organising.benchmark, name="benchmark", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_queries.commands, name="query", rich_help_panel=_queries.PANEL)

@@ -2,13 +2,13 @@
 
 import hashlib
 import zipfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import IO, Any, Literal
 
 from pydantic import BaseModel
 
-from worldboard.schemas import Outcome, Result
+from worldboard.schemas import Exchange, Outcome, Result
 from worldboard.tracks import Episode, Manifest
 
 INDEX = "bundle.json"
@@ -26,6 +26,9 @@ class Record:
     log: bytes
     cost: Mapping[str, float] = field(default_factory=dict)
     """What the relay measured. It is no part of the evidence, as no replay can check a time."""
+    exchanges: Sequence[Exchange] = ()
+    image: str | None = None
+    """The digest of the image that played. None for outputs."""
 
 
 class Subject(BaseModel):

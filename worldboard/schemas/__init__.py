@@ -15,6 +15,7 @@ from worldboard.schemas._board_views import (
     Timeline,
 )
 from worldboard.schemas._boards import BoardHead, Entry, HumanRow, Leaderboard, Verdict, View
+from worldboard.schemas._evidence import Exchange
 from worldboard.schemas._results import (
     CurvePoint,
     Diagnostics,
@@ -76,6 +77,7 @@ __all__ = [
     "Entry",
     "EpisodeList",
     "Estimate",
+    "Exchange",
     "Group",
     "History",
     "HumanRow",

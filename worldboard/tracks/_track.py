@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from worldboard.errors import DatasetError
 from worldboard.protocol import Agent
@@ -14,10 +14,14 @@ from worldboard.tracks._files import FileSubmissions
 from worldboard.tracks._showcase import Showcase
 
 if TYPE_CHECKING:
-    from worldboard.schemas import Result
+    from worldboard.schemas import Outcome, Result
 
 Progress = Callable[[int, int], None]
 """Is told how many pieces of a long job are done, and their total."""
+
+
+Played = Sequence[tuple[Episode, "Outcome"]]
+"""Every episode of one split, in the manifest's order."""
 
 
 def unwatched(_done: int, _total: int) -> None:
@@ -75,6 +79,19 @@ class Kit:
     name: str
     summary: str
     folder: Path
+    baseline: bool = True
+    """False if a site should not run it unasked: it takes hours, or needs what a site may lack."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A measure that a board shows beside each entry's score. It does not rank."""
+
+    measure: str
+    """Its name in a result's `diagnostics.measures`."""
+    heading: str
+    meaning: str
+    style: Literal["number", "signed", "percent"] = "number"
 
 
 @dataclass(frozen=True)
@@ -95,6 +112,7 @@ class Track(ABC):
     shipped: Sequence[ShippedBenchmark] = ()
     kits: Sequence[Kit] = ()
     """The first is what `worldboard init` writes."""
+    columns: Sequence[Column] = ()
     import_layout: str = ""
     """What `read` takes, in a few words, for the error that says no track knows a folder."""
     import_settings: Mapping[str, str] = {}
@@ -115,6 +133,24 @@ class Track(ABC):
     def read(self, path: Path, options: ImportOptions) -> Dataset:
         """Read and check data that `recognises` accepted. Raises DatasetError."""
         raise NotImplementedError
+
+    def provide(self, name: str, rules: Mapping[str, Any], folder: Path) -> None:
+        """Write the public data that `Workshop.provide` asks for into an empty folder.
+
+        It runs on the worker, which keeps the folder, so `name` must tell all that it holds.
+        """
+        raise NotImplementedError
+
+    def pool(self, played: Played, rules: Mapping[str, Any]) -> Sequence[float]:
+        """What each episode counts for in the table that is ranked, within floor and ceiling.
+
+        Override it where the score pools counts, and so is no mean of the episodes' own.
+        """
+        return [outcome.score for _, outcome in played]
+
+    def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
+        """The result with the diagnostics that are no means over episodes. Its score stays."""
+        return result
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
         """What a submission's page draws, beyond its tasks' scores. `rules` are the version's."""

@@ -3,14 +3,20 @@
 use pyo3::prelude::*;
 
 mod autumn;
+mod clearing;
+mod games;
 mod metrics;
 mod queries;
+mod states;
 mod stats;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     autumn::register(module)?;
+    clearing::register(module)?;
+    games::register(module)?;
     metrics::register(module)?;
     queries::register(module)?;
+    states::register(module)?;
     stats::register(module)
 }

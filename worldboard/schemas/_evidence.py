@@ -1,0 +1,34 @@
+"""What stands behind a score, beyond the calls and the world's replies."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from worldboard.schemas._shape import Shape
+
+
+class Exchange(Shape):
+    """One request that an agent made of a language model, with the public part of its answer."""
+
+    turn: int
+    """How many calls the agent had made in the episode by then."""
+    api: Literal["openai", "anthropic"]
+    path: str
+    upstream: str | None
+    """The organiser's name for it. None if the request went nowhere."""
+    model: str
+    """As the agent asked for it."""
+    served_model: str | None = None
+    """As the upstream named it."""
+    build: str | None = None
+    """The digest of the model's weights, or the provider's fingerprint, where there is one."""
+    sampling: dict[str, Any] = Field(default_factory=dict)
+    request_sha256: str
+    """The request is not kept, as it may hand earlier thinking back."""
+    status: int
+    response: dict[str, Any] | None = None
+    """With its thinking taken out. A stream is put together as one answer."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    usd: float = 0.0
+    seconds: float = 0.0
