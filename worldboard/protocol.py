@@ -6,6 +6,8 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from worldboard.workshop import Workshop
+
 PROTOCOL_VERSION = 1
 MAX_SAY_CHARACTERS = 2000
 
@@ -59,7 +61,10 @@ class AgentLost(Exception):
 
 
 class Channel(Protocol):
-    """Where messages go: a sandbox when scoring, a record when replaying."""
+    """Where messages go: a sandbox when scoring, a record when replaying.
+
+    For a track that uses them, it also has `restart()` and `workshop`, as `Agent` does.
+    """
 
     def send(self, message: Json) -> None: ...
 
@@ -88,6 +93,24 @@ class Agent:
 
     def phase(self, name: str, tools: Sequence[Tool], calls: int) -> "Phase":
         return Phase(self._channel, name, tools, calls)
+
+    def restart(self) -> None:
+        """Kill the agent and run it afresh. Only its /memory survives. Call `start` again next."""
+        self._offered("restart")()
+
+    @property
+    def workshop(self) -> Workshop:
+        """The agent's clock stands still while a command runs there."""
+        workshop: Workshop = self._offered("workshop")
+        return workshop
+
+    def _offered(self, name: str) -> Any:
+        if not hasattr(self._channel, name):
+            raise NotImplementedError(
+                f"Track {self._identity['track']} needs `{name}`, which "
+                f"{type(self._channel).__name__} lacks. Play it with a program in a sandbox."
+            )
+        return getattr(self._channel, name)
 
 
 class Phase:

@@ -8,6 +8,7 @@ from worldboard.judge._episode import play
 from worldboard.judge._link import Worker, on_standard_streams
 from worldboard.judge._stand_in import StandIn
 from worldboard.judge._transcript import Transcript, encode
+from worldboard.judge._workshop import RelayedWorkshop
 from worldboard.judge.wire import Kind
 from worldboard.protocol import AgentLost, Json
 from worldboard.tracks import Case, Episode, get_track
@@ -19,6 +20,13 @@ class _Relayed:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
         self.transcript = Transcript()
+        self.workshop = RelayedWorkshop(
+            worker, lambda line: self.transcript.add("workshop", encode(line))
+        )
+
+    def restart(self) -> None:
+        self.transcript.add("restart", b"null")
+        self._worker.write(Kind.RESTART)
 
     def send(self, message: Json) -> None:
         encoded = encode(message)

@@ -52,6 +52,9 @@ class _Scripted:
         self._record("agent", call)
         return call
 
-    def _record(self, speaker: str, words: Json) -> None:
+    def restart(self) -> None:
+        self._record("restart", None)
+
+    def _record(self, speaker: str, words: Json | None) -> None:
         if self._since is None or self.taken > self._since:
             self.transcript.add(speaker, encode(words))

@@ -1,15 +1,19 @@
 """An episode's transcript, and its replay.
 
-Each line is {"world": message}, {"agent": call} or {"lost": reason}.
+Each line is {"world": message}, {"agent": call}, {"lost": reason}, {"restart": null} or
+{"workshop": {"command", "ran"}}. A command's stream is text, or else {"base64": text}.
 """
 
 import json
 import zlib
+from contextlib import suppress
 from typing import Any
 
 from worldboard.judge._episode import play
+from worldboard.judge._workshop import RecordedWorkshop, ran_from_json
 from worldboard.protocol import AgentLost, Json
 from worldboard.tracks import Case, Track
+from worldboard.workshop import Ran
 
 
 def encode(value: Any) -> bytes:
@@ -48,6 +52,11 @@ class _Recorded:
     def __init__(self, transcript: bytes) -> None:
         self._lines = transcript.splitlines()
         self._read = 0
+        self.workshop = RecordedWorkshop(self._ran)
+
+    def restart(self) -> None:
+        if self._next() != {"restart": None}:
+            raise Divergence(f"line {self._read} of the transcript should be the agent's restart.")
 
     def send(self, message: Json) -> None:
         if self._next() != {"world": json.loads(encode(message))}:
@@ -64,6 +73,13 @@ class _Recorded:
     def expect_no_more(self) -> None:
         if self._read < len(self._lines):
             raise Divergence("the transcript goes on after the episode has ended.")
+
+    def _ran(self, command: Json) -> Ran:
+        line = self._next()
+        with suppress(ValueError, TypeError, KeyError):
+            if line["workshop"]["command"] == command:
+                return ran_from_json(line["workshop"]["ran"])
+        raise Divergence(f"line {self._read} of the transcript is not the command that was run.")
 
     def _next(self) -> Json:
         if self._read == len(self._lines):

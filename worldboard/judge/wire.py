@@ -38,6 +38,10 @@ class Kind(IntEnum):
     REFUSAL = 16
     FAULT = 17
     """Ours, and not the upload's."""
+    # From the judge of a program.
+    RESTART = 18
+    ORDER = 19
+    """For the workshop. A FILE answers once it is carried out, and holds any `Ran`."""
 
 
 def frame(kind: Kind, payload: bytes = b"") -> bytes:
