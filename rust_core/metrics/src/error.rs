@@ -70,6 +70,22 @@ pub enum Error {
          Give at most {LARGEST_PROBE} steps, or pool the latents to size {}.", LARGEST_PROBE / 2
     )]
     ProbeTooLarge { examples: usize, size: usize },
+    #[error("{name} has the shape {shape:?}. Give x, y and alive as its first three channels.")]
+    StateChannels {
+        name: &'static str,
+        shape: Vec<usize>,
+    },
+    #[error(
+        "{name} holds {value} as {channel} of window {window}, entity {entity}. \
+         Give finite numbers for every entity in the mask, dead ones included."
+    )]
+    StateNotFinite {
+        name: &'static str,
+        window: usize,
+        entity: usize,
+        channel: &'static str,
+        value: f64,
+    },
     #[error("this processor has no code path {name:?}. Use one of: {available}.")]
     UnknownPath { name: String, available: String },
 }

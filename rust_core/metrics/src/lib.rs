@@ -1,4 +1,4 @@
-//! How far a predicted video is from the true one, step by step.
+//! How far a predicted video or game state is from the true one.
 //!
 //! Evidence is replayed on other machines, so every answer has the same bits on every code path
 //! and any number of threads. Sums are of integers or have a fixed order, no multiply is fused
@@ -21,6 +21,7 @@ mod objects;
 mod psnr;
 mod ridge;
 mod ssim;
+mod states;
 mod window;
 
 pub use calibration::{Calibration, calibration};
@@ -34,5 +35,6 @@ pub use motion::{Region, dynamic_mask};
 pub use objects::{count_conservation, object_counts, object_permanence};
 pub use psnr::{psnr, psnr_cap};
 pub use ssim::ssim;
+pub use states::{EntitySums, entity_sums};
 pub use window::usable_window;
 pub use worldboard_stats::Threads;
