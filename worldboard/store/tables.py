@@ -152,6 +152,7 @@ class Submission(SQLModel, table=True):
     sealed_scores: list[list[float]] | None = Field(default=None, sa_type=JSON)
     pieces: str | None = None
     """For an upload of outputs, once prepared: the blob that lists its pieces."""
+    provenance: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
 class EpisodeResult(SQLModel, table=True):
@@ -167,6 +168,10 @@ class EpisodeResult(SQLModel, table=True):
     worker: str
     ended_at: datetime = Field(default_factory=now)
     cost: dict[str, float] | None = Field(default=None, sa_type=JSON)
+    provenance: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    exchanges_blob: str | None = None
+    chain: str | None = None
+    """The last hash of its records. This and `provenance` are None from before schema 5."""
 
 
 class Job(SQLModel, table=True):
