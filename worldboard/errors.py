@@ -17,6 +17,10 @@ class UploadError(SubmissionError):
     """An upload is refused on reading it, before any of it has run."""
 
 
+class UnprovidedError(SubmissionError):
+    """The site lacks what an episode needs, such as a package or a GPU. It costs no quota."""
+
+
 class DatasetError(InputError):
     """A data set cannot be made into a benchmark version."""
 

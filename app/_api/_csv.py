@@ -24,9 +24,10 @@ def export(board: Leaderboard) -> bytes:
     columns = [
         *ENTRY_COLUMNS,
         *(f"family_{family}" for family in board.families),
+        *(f"measure_{column.measure}" for column in board.columns),
         *(f"cost_{key}" for key in costs),
         *("tier", "tier_size", "board_rank", "board_rank_best", "board_rank_worst"),
-        *("attempts", "team_attempts", "baseline", "submitted_at", "submission"),
+        *("attempts", "team_attempts", "baseline", "submitted_at", "submission", "reproducible"),
         *(_HUMAN_COLUMNS if board.humans else ()),
     ]
     people = [_human_cells(board.humans)] if board.humans else []
@@ -69,6 +70,7 @@ def entry_cells(entry: Entry) -> Cells:
         **rank_cells(entry.rank_ci),
         **prefixed("board", rank_cells(entry.board_rank_ci)),
         **prefixed("family", entry.families),
+        **prefixed("measure", entry.measures),
         **prefixed("cost", entry.cost),
     }
 

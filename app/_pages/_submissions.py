@@ -12,7 +12,7 @@ from worldboard.app._current import current_site
 from worldboard.app._security import csrf
 from worldboard.errors import InputError, TooLargeError
 from worldboard.schemas import PlayedEpisode, View
-from worldboard.store import benchmarks, boards, episodes, status, submissions, teams
+from worldboard.store import benchmarks, boards, episodes, status, submissions, teams, wording
 
 pages = APIBlueprint("submissions", __name__, enable_openapi=False)
 
@@ -52,10 +52,12 @@ def submission(id: str) -> str:
     site = current_site()
     shown = status.get(site, id, visitor())
     played = episodes.visible(site, visitor(), id)
+    benchmark = benchmarks.get(site, shown.benchmark, shown.version, visitor())
     return render_template(
         "submission.html",
         submission=shown,
-        benchmark=benchmarks.get(site, shown.benchmark, shown.version, visitor()),
+        benchmark=benchmark,
+        summary=wording.summary_of_kit(benchmark.track, shown.name) if shown.baseline else None,
         entry=boards.entry_of(site, id) if shown.result else None,
         final=boards.entry_of(site, id, View(sealed=True)) if shown.sealed_result else None,
         sent_again=request.args.get("sent") == "again",

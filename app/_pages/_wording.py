@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Any
 
 from markupsafe import Markup, escape
@@ -16,6 +17,11 @@ def score(value: float) -> str:
 
 def number(value: float) -> str:
     return f"{value:z,.2f}".rstrip("0").rstrip(".")
+
+
+def amount(value: float) -> str:
+    """A cost, which may be a small part of a cent."""
+    return number(value) if value >= 1 else f"{Decimal(f'{value:.2g}'):f}"
 
 
 def counted(count: float, noun: str, plural: str | None = None) -> str:
@@ -71,7 +77,7 @@ def _time(when: datetime, layout: str) -> Markup:
 
 
 _ALL: tuple[Callable[..., Any], ...] = (
-    *(score, number, counted, size, words),
+    *(score, number, amount, counted, size, words),
     *(day, moment, ago, along, with_code, paragraphs),
 )
 FILTERS = {function.__name__: function for function in _ALL}

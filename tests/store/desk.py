@@ -1,5 +1,6 @@
 """Takes the store through the steps of users and workers, with no sandbox."""
 
+import gzip
 import secrets
 from datetime import timedelta
 
@@ -26,7 +27,9 @@ def dataset(splits=("dev",), content=b"data"):
 
 
 def record(position, score):
-    return Record(position, Outcome(score=score, note="note"), b"transcript", b"log %d" % position)
+    transcript = gzip.compress(b'{"world":{}}\n', mtime=0)
+    outcome = Outcome(score=score, note="note")
+    return Record(position, outcome, transcript, b"log %d" % position, image="sha256:agent")
 
 
 class Desk:

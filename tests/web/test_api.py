@@ -172,6 +172,7 @@ def test_the_csv_holds_all_that_the_board_does(client, stage):
     entry["board_rank_best"], entry["board_rank_worst"] = entry.pop("board_rank_ci")
     entry |= {f"family_{family}": mean for family, mean in entry.pop("families").items()}
     entry |= {f"cost_{unit}": amount for unit, amount in entry.pop("cost").items()}
+    assert entry.pop("measures") == {}
     entry |= {key: board[key] for key in ("benchmark", "version", "digest", "hidden")}
     entry |= {"aggregate": "mean", "group": "", "sealed": False}
     assert row == {key: str(value) for key, value in entry.items()}

@@ -132,6 +132,19 @@ def test_the_front_holds_what_nothing_beats_for_the_price(client, stage):
         assert "1 of 5 entries is" in words(client.get(link(page, "calls")))
 
 
+def test_cost_view_says_in_which_worlds_spending_more_helps(client, stage):
+    stage.publish("maze", worlds=("ice", "mud", "sand"))
+    for price in range(1, 7):
+        scores = {"ice": price / 10, "mud": 1 - price / 10, "sand": price % 2}
+        stage.scored(f"p{price}", lambda each, of=scores: of[each.groups["world"]], seconds=price)
+    worlds = client.get(f"{API}/cost").json["worlds"]
+    verdicts = [(each["world"], each["verdict"]) for each in worlds]
+    assert verdicts == [("ice", "helps"), ("sand", "cannot tell"), ("mud", "hurts")]
+    assert (worlds[0]["cheapest"], worlds[0]["dearest"]) == pytest.approx((0.1, 0.6))
+    assert "score higher in 1 of 3 worlds" in words(client.get("/benchmarks/maze/cost"))
+    assert client.get(f"{API}/cost?cost=calls").json["worlds"] == []
+
+
 def test_progress_counts_bettered_submissions_too(client, stage):
     for score in (0.3, 0.2, 0.3, 0.6):
         stage.scored(score=score)

@@ -147,6 +147,27 @@ def publish(
                 print(f"{slug} v{made.version} is {state}. Digest {made.digest}")
 
 
+@benchmark.command()
+def baselines(
+    slug: _versions.Slug,
+    kit: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only such kits of its track.")
+    ] = None,
+    data: options.Data = None,
+) -> None:
+    """Put the track's kits on a benchmark's board, those that take hours too."""
+    from worldboard.store import Site, benchmarks
+    from worldboard.tracks import get_track
+    from worldboard.worker import queue_baselines
+
+    with Site(options.site_settings(data)) as site:
+        latest = benchmarks.get(site, slug)
+        track = get_track(latest.track)
+        kits = [track.kit(name) for name in kit] if kit else track.kits
+        queued = queue_baselines(site, slug, latest.version, kits)
+    print(f"Queued {', '.join(queued) or 'nothing new'} on {slug} v{latest.version}.")
+
+
 def _newest_drafts(site: "Site") -> dict[str, int]:
     """Of the benchmarks whose newest version is one."""
     from worldboard.store import history

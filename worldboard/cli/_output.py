@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from worldboard.schemas import Entry, Leaderboard, Result
+from worldboard.schemas import Column, Entry, Leaderboard, Result
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_LINES = 20
@@ -71,12 +71,15 @@ def show_cautions(cautions: Iterable[str]) -> None:
         say(f"Caution: {caution}")
 
 
-def show_result(result: Result, unit: str) -> None:
+def show_result(result: Result, unit: str, columns: Sequence[Column] = ()) -> None:
     _table(
         ("Task", "Family", "Score"),
         ((task.task, task.family, f"{task.score:.3f}") for task in result.tasks),
     )
     print(f"\nScore {result.score:.3f}, 95% interval {_interval(result.ci, unit)}")
+    for column in columns:
+        if (value := result.diagnostics.measures.get(column.measure)) is not None:
+            print(f"{column.heading}: {column.written(value)}")
     for loss in result.diagnostics.lost:
         print(
             plain(f"Lost {loss.episodes} of {result.diagnostics.episodes} episodes. {loss.reason}")
@@ -95,7 +98,7 @@ def show_board(board: Leaderboard) -> None:
     print(f"{board.benchmark} v{board.version}, scored on {data}")
     print(plain(f"Ranked by the {view.aggregate} of {tasks}{order}.\n"))
     if board.entries:
-        _show_entries(board.entries, board.unit)
+        _show_entries(board.entries, board.unit, () if view.group else board.columns)
         print(plain(f"\n{_verdict(board)}"))
         print(
             "Ranks are the range that the data allow. "
@@ -113,10 +116,14 @@ def show_board(board: Leaderboard) -> None:
         )
 
 
-def _show_entries(entries: Sequence[Entry], unit: str) -> None:
+def _show_entries(entries: Sequence[Entry], unit: str, columns: Sequence[Column]) -> None:
     moved = any(entry.rank != entry.board_rank for entry in entries)
     _table(
-        ("Tier", "Rank", "Name", "Team", "Score", "95% interval", "Attempts", *["Move"] * moved),
+        (
+            *("Tier", "Rank", "Name", "Team", "Score", "95% interval"),
+            *(column.heading for column in columns),
+            *("Attempts", *["Move"] * moved),
+        ),
         (
             (
                 f"{entry.tier}{' tied' * (entry.tier_size > 1)}",
@@ -125,6 +132,7 @@ def _show_entries(entries: Sequence[Entry], unit: str) -> None:
                 entry.team,
                 f"{entry.score:.3f}",
                 _interval(entry.ci, unit),
+                *(column.written(entry.measures.get(column.measure)) for column in columns),
                 str(entry.attempts),
                 *[f"{entry.board_rank - entry.rank:+}".replace("+0", "0")] * moved,
             )

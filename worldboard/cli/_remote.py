@@ -57,7 +57,7 @@ def submit(
     if as_json:
         print(submission.model_dump_json(indent=2))
     elif submission.result and scored_on:
-        show_result(submission.result, scored_on.unit)
+        show_result(submission.result, scored_on.unit, scored_on.columns)
         show_cautions(scored_on.cautions)
     elif not submission.ended:
         print(submission.id)

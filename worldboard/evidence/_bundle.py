@@ -1,34 +1,21 @@
-"""The bundle: a zip of some episodes' transcripts and logs, with the data to replay them."""
+"""The bundle: a zip of some episodes' records, with the data to replay them."""
 
 import hashlib
+import json
 import zipfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Any, Literal
 
 from pydantic import BaseModel
 
-from worldboard.schemas import Exchange, Outcome, Result
+from worldboard.evidence import _chain
+from worldboard.evidence._provenance import dossier_of, provenance_of
+from worldboard.evidence._record import Dossier, Record, canonical
+from worldboard.schemas import EpisodeProvenance, Outcome, Provenance, Result
 from worldboard.tracks import Episode, Manifest
 
 INDEX = "bundle.json"
 MANIFEST = "manifest.json"
-
-
-@dataclass(frozen=True)
-class Record:
-    """All that one episode leaves behind."""
-
-    position: int
-    outcome: Outcome
-    transcript: bytes
-    """Gzipped JSON lines."""
-    log: bytes
-    cost: Mapping[str, float] = field(default_factory=dict)
-    """What the relay measured. It is no part of the evidence, as no replay can check a time."""
-    exchanges: Sequence[Exchange] = ()
-    image: str | None = None
-    """The digest of the image that played. None for outputs."""
 
 
 class Subject(BaseModel):
@@ -41,29 +28,38 @@ class BundledEpisode(BaseModel):
     position: int
     episode: Episode
     outcome: Outcome
+    chain: str | None = None
+    """The last hash of its records. Format 1 has no chains."""
 
 
 class Index(Subject):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     digest: str
     track: str
     scorer_version: int
     rules: dict[str, Any]
     result: Result | None
     sealed_result: Result | None = None
+    provenance: Provenance | None = None
     complete: bool
     """Whether every scored episode is here, and with them the manifest."""
     episodes: list[BundledEpisode]
     files: dict[str, str]
     """The SHA-256 of each file that these episodes need, by its name."""
+    seal: str | None = None
+    """The hash of all the other fields, and so of every chain."""
 
 
-def transcript_path(position: int) -> str:
-    return f"episodes/{position}/transcript.jsonl.gz"
+def episode_path(position: int, part: str) -> str:
+    return f"episodes/{position}/{part}"
 
 
 def data_path(sha256: str) -> str:
     return f"data/{sha256}"
+
+
+def seal_of(fields: Mapping[str, Any]) -> str:
+    return hashlib.sha256(canonical({**fields, "seal": None})).hexdigest()
 
 
 def write_bundle(
@@ -72,20 +68,23 @@ def write_bundle(
     subject: Subject,
     manifest: Manifest,
     result: Result | None,
-    records: Iterable[Record],
+    records: Iterable[Record | Dossier],
     read_file: Callable[[str], bytes],
     sealed_result: Result | None = None,
+    provenance: Provenance | None = None,
 ) -> None:
-    """The bundle tells nothing of any episode but those in `records`."""
+    """The bundle tells nothing of any episode but those in `records`.
+
+    `provenance` is worked out if they were all played just now.
+    """
+    digest = hashlib.sha256(manifest.to_bytes()).hexdigest()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
-        episodes = []
+        episodes, fresh = [], []
         for record in records:
-            episode = manifest.episodes[record.position]
-            episodes.append(
-                BundledEpisode(position=record.position, episode=episode, outcome=record.outcome)
-            )
-            bundle.writestr(transcript_path(record.position), record.transcript, zipfile.ZIP_STORED)
-            bundle.writestr(f"episodes/{record.position}/log.txt", record.log)
+            if isinstance(record, Record):
+                record = dossier_of(record, manifest, digest)
+                fresh.append(EpisodeProvenance.model_validate_json(record.provenance))
+            episodes.append(_write_episode(bundle, manifest, record))
         files = {name: manifest.files[name] for each in episodes for name in each.episode.files}
         for sha256, name in {sha256: name for name, sha256 in files.items()}.items():
             bundle.writestr(data_path(sha256), read_file(name))
@@ -93,16 +92,43 @@ def write_bundle(
         # A short answer file can be guessed from its hash, so the manifest is as hidden as they.
         if complete:
             bundle.writestr(MANIFEST, manifest.to_bytes())
+        if provenance is None and complete and len(fresh) == len(episodes):
+            provenance = provenance_of(manifest, fresh)
         index = Index(
             **subject.model_dump(),
-            digest=hashlib.sha256(manifest.to_bytes()).hexdigest(),
+            digest=digest,
             track=manifest.track,
             scorer_version=manifest.scorer_version,
             rules=manifest.rules,
             result=result,
             sealed_result=sealed_result,
+            provenance=provenance,
             complete=complete,
             episodes=episodes,
             files=files,
         )
+        index.seal = seal_of(json.loads(index.model_dump_json()))
         bundle.writestr(INDEX, index.model_dump_json(indent=2))
+
+
+def _write_episode(bundle: zipfile.ZipFile, manifest: Manifest, dossier: Dossier) -> BundledEpisode:
+    links = list(_chain.links(dossier))
+    parts = {
+        _chain.PROVENANCE: dossier.provenance,
+        _chain.TRANSCRIPT: dossier.transcript,
+        _chain.LOG: dossier.log,
+        _chain.COST: dossier.cost,
+        _chain.CHAIN: b"".join(canonical(link) + b"\n" for link in links),
+    }
+    if dossier.exchanges:
+        parts[_chain.EXCHANGES] = dossier.exchanges
+    for part, content in parts.items():
+        how = zipfile.ZIP_STORED if part.endswith(".gz") else zipfile.ZIP_DEFLATED
+        bundle.writestr(episode_path(dossier.position, part), content, how)
+    return BundledEpisode(
+        position=dossier.position,
+        episode=manifest.episodes[dossier.position],
+        outcome=dossier.outcome,
+        # The hash from when it was played, so that a change in the store shows too.
+        chain=dossier.chain or links[-1]["hash"],
+    )

@@ -1,31 +1,32 @@
 """Replays a bundle against the judge, and checks every message and score."""
 
-import gzip
 import hashlib
-import io
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from pydantic import ValidationError
 
 from worldboard.errors import InputError
+from worldboard.evidence import _integrity
 from worldboard.evidence._bundle import (
     INDEX,
     MANIFEST,
     BundledEpisode,
     Index,
     data_path,
-    transcript_path,
+    episode_path,
 )
+from worldboard.evidence._chain import TRANSCRIPT
+from worldboard.evidence._parts import read, unpacked
 from worldboard.judge import Divergence, replay
-from worldboard.limits import MIB
 from worldboard.results import summarise
-from worldboard.schemas import Result
+from worldboard.schemas import PlayedEpisode, Provenance, Result, Submission
 from worldboard.tracks import Case, Manifest, Split, Track, get_track
 
-_LARGEST_PART = 512 * MIB
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, RuntimeError)
 
 
@@ -36,13 +37,24 @@ class Report:
     """False when the result rests on hidden episodes, which the bundle does not hold."""
     faults: list[str]
     """Empty if every score holds."""
+    seal: str | None = None
+    """None for a bundle of format 1, which has no hash chains."""
+    provenance: Provenance | None = None
 
 
-def verify(path: Path) -> Report:
-    """Raises InputError if the file is no bundle."""
+class Witness(Protocol):
+    """The site that a bundle came from, such as a `Client`."""
+
+    def submission(self, submission_id: str) -> Submission: ...
+
+    def episodes(self, submission_id: str) -> Sequence[PlayedEpisode]: ...
+
+
+def verify(path: Path, site: Witness | None = None) -> Report:
+    """With `site`, it must also match that site's record. Raises InputError for no bundle."""
     try:
         with zipfile.ZipFile(path) as bundle:
-            return _verify(bundle)
+            return _verify(bundle, site)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of an evidence bundle.") from None
     except (*_UNREADABLE, ValidationError) as error:
@@ -53,18 +65,20 @@ def verify(path: Path) -> Report:
         ) from None
 
 
-def _verify(bundle: zipfile.ZipFile) -> Report:
-    index = Index.model_validate_json(_read(bundle, INDEX))
+def _verify(bundle: zipfile.ZipFile, site: Witness | None) -> Report:
+    index = Index.model_validate_json(read(bundle, INDEX))
     track = get_track(index.track)
     if track.scorer_version != index.scorer_version:
         raise InputError(
             f"The bundle was scored by {track.name} scorer {index.scorer_version}, and this "
             f"Worldboard has {track.scorer_version}. Verify it with the release that made it."
         )
+    chained = _integrity.is_chained(bundle, index)
     faults = [
         f"{each.episode.task}, run {each.episode.run}: {fault}"
         for each in index.episodes
         if (fault := _episode_fault(bundle, index, track, each))
+        or (chained and (fault := _integrity.chain_fault(bundle, each)))
     ]
     if len({each.position for each in index.episodes}) < len(index.episodes):
         faults.append("The bundle lists an episode twice.")
@@ -76,18 +90,24 @@ def _verify(bundle: zipfile.ZipFile) -> Report:
     result_checked = has_manifest and index.result is not None
     if result_checked and (fault := _result_fault(bundle, index)):
         faults.append(fault)
-    return Report(len(index.episodes), result_checked, faults)
+    if chained and (fault := _integrity.seal_fault(bundle, index)):
+        faults.append(fault)
+    if site is not None:
+        if index.submission is None:
+            raise InputError("The bundle is from `worldboard run`, so no site has a record of it.")
+        on_site = site.submission(index.submission), site.episodes(index.submission)
+        faults += _integrity.differences(index, *on_site)
+    return Report(len(index.episodes), result_checked, faults, index.seal, index.provenance)
 
 
 def _episode_fault(
     bundle: zipfile.ZipFile, index: Index, track: Track, claimed: BundledEpisode
 ) -> str | None:
-    files = {name: _read(bundle, data_path(index.files[name])) for name in claimed.episode.files}
+    files = {name: read(bundle, data_path(index.files[name])) for name in claimed.episode.files}
     for name, data in files.items():
         if hashlib.sha256(data).hexdigest() != index.files[name]:
             return f"{name} does not match its SHA-256."
-    with gzip.open(io.BytesIO(_read(bundle, transcript_path(claimed.position)))) as unpacked:
-        transcript = _within_limit(unpacked.read(_LARGEST_PART + 1))
+    transcript = unpacked(read(bundle, episode_path(claimed.position, TRANSCRIPT)))
     try:
         outcome = replay(track, Case(claimed.episode, index.rules, files), transcript)
     except Divergence as divergence:
@@ -104,7 +124,7 @@ def _episode_fault(
 
 
 def _result_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
-    spelling = _read(bundle, MANIFEST)
+    spelling = read(bundle, MANIFEST)
     if hashlib.sha256(spelling).hexdigest() != index.digest:
         return "The manifest does not match the version's digest."
     manifest = Manifest.model_validate_json(spelling)
@@ -143,17 +163,3 @@ def _agrees(claimed: object, replayed: object) -> bool:
     if isinstance(claimed, list) and isinstance(replayed, list):
         return len(claimed) == len(replayed) and all(map(_agrees, claimed, replayed))
     return claimed == replayed
-
-
-def _read(bundle: zipfile.ZipFile, name: str) -> bytes:
-    with bundle.open(name) as part:
-        return _within_limit(part.read(_LARGEST_PART + 1))
-
-
-def _within_limit(data: bytes) -> bytes:
-    if len(data) > _LARGEST_PART:
-        raise InputError(
-            f"A part of the bundle unpacks to more than {_LARGEST_PART // MIB} MiB, which no "
-            "episode does. Download it again from the submission's page."
-        )
-    return data

@@ -1,5 +1,6 @@
 """The shapes of the HTTP API. Pages, the client and `worldboard run` show the same ones."""
 
+from worldboard._columns import Column
 from worldboard.schemas._benchmarks import Benchmark, BenchmarkPage, Quota, State
 from worldboard.schemas._board_views import (
     Agreement,
@@ -10,12 +11,20 @@ from worldboard.schemas._board_views import (
     LeadGraph,
     Match,
     Milestone,
+    Payoff,
     Standing,
     TaskDifference,
     Timeline,
 )
-from worldboard.schemas._boards import BoardHead, Entry, HumanRow, Leaderboard, Verdict, View
-from worldboard.schemas._evidence import Exchange
+from worldboard.schemas._boards import (
+    BoardHead,
+    Entry,
+    HumanRow,
+    Leaderboard,
+    Verdict,
+    View,
+)
+from worldboard.schemas._evidence import EpisodeProvenance, Exchange, ModelUse, Provenance
 from worldboard.schemas._results import (
     CurvePoint,
     Diagnostics,
@@ -67,6 +76,7 @@ __all__ = [
     "BoardHead",
     "Changes",
     "Citation",
+    "Column",
     "Comparison",
     "CostBoard",
     "CurvePoint",
@@ -76,6 +86,7 @@ __all__ = [
     "Difference",
     "Entry",
     "EpisodeList",
+    "EpisodeProvenance",
     "Estimate",
     "Exchange",
     "Group",
@@ -87,13 +98,16 @@ __all__ = [
     "Loss",
     "Match",
     "Milestone",
+    "ModelUse",
     "Move",
     "Order",
     "Outcome",
+    "Payoff",
     "Placing",
     "PlayedEpisode",
     "Problem",
     "Progress",
+    "Provenance",
     "Quota",
     "Receipt",
     "Recipe",

@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from worldboard._columns import Column
 from worldboard.limits import Limits
 from worldboard.schemas._shape import Shape
 
@@ -55,6 +56,8 @@ class Benchmark(Shape):
     program. They are made from the version's `inputs`."""
     cautions: list[str] = Field(default_factory=list)
     """Why the ranking may mean little, and what to change."""
+    columns: list[Column] = Field(default_factory=list)
+    """The measures that its board shows beside the score."""
 
     @property
     def is_over(self) -> bool:

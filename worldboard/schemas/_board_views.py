@@ -1,6 +1,9 @@
 """What can be read from a board besides its table."""
 
 from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
 
 from worldboard.schemas._boards import BoardHead, Entry
 from worldboard.schemas._shape import Shape
@@ -38,6 +41,19 @@ class Comparison(BoardHead):
     by_task: list[TaskDifference]
 
 
+class Payoff(Shape):
+    """Whether the entries that spend more do better in one world."""
+
+    world: str
+    spearman: Estimate | None
+    """Of the entries' costs and their mean scores there. Null if either are all alike."""
+    verdict: Literal["helps", "hurts", "cannot tell"]
+    """By the interval, which holds for this world by itself, and needs four entries."""
+    cheapest: float
+    """The mean score there of the entry that spends least."""
+    dearest: float
+
+
 class CostBoard(BoardHead):
     """Score against one kind of cost."""
 
@@ -50,6 +66,8 @@ class CostBoard(BoardHead):
     front: list[str]
     """The Pareto front, cheapest first: submissions that no other matches in both score and cost
     and beats in one. It goes by measured values, and ignores their noise."""
+    worlds: list[Payoff] = Field(default_factory=list)
+    """Where spending helps most comes first. Empty with fewer than two different costs."""
 
 
 class Milestone(Shape):

@@ -3,6 +3,9 @@
 from datetime import datetime
 from typing import Self
 
+from pydantic import Field
+
+from worldboard._columns import Column
 from worldboard.errors import InputError
 from worldboard.schemas._shape import Shape
 
@@ -81,13 +84,18 @@ class Entry(Shape):
     families: dict[str, float]
     """Its mean on each family of the whole split, whatever the view."""
     cost: dict[str, float]
-    """Measured by the site, as a mean over episodes: `seconds` spent replying, and `calls`."""
+    """Measured by the site, as a mean over episodes: `seconds` spent replying and `calls`, and
+    with a language model `tokens` and `usd` among others."""
     attempts: int
     """How many of the team's submissions under this name were scored, private ones too."""
     team_attempts: int
     """The same, under any name."""
     baseline: bool
     submitted_at: datetime
+    measures: dict[str, float] = Field(default_factory=dict)
+    """Those of the board's `columns`, on the whole split, whatever the view."""
+    reproducible: bool | None = None
+    """False if it is only auditable: see its submission's `provenance`. Null if not recorded."""
 
 
 class HumanRow(Shape):
@@ -130,6 +138,7 @@ class Leaderboard(BoardHead):
     entries: list[Entry]
     humans: HumanRow | None = None
     """Null until someone has played."""
+    columns: list[Column] = Field(default_factory=list)
     next: str | None
     """The address of the next page."""
 

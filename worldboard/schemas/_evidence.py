@@ -32,3 +32,43 @@ class Exchange(Shape):
     output_tokens: int = 0
     usd: float = 0.0
     seconds: float = 0.0
+
+
+class ModelUse(Shape):
+    """A language model that answered an agent."""
+
+    upstream: str
+    model: str
+    served_model: str | None = None
+    build: str | None = None
+    sampling: dict[str, bool | int | float | str] = Field(default_factory=dict)
+
+
+class Provenance(Shape):
+    """What a result was made with."""
+
+    reproducible: bool
+    """Running the upload again should give the same episodes. If not it is only auditable: its
+    evidence replays, but the run cannot be repeated."""
+    reasons: list[str]
+    """Why it is only auditable."""
+    source_revisions: list[str]
+    """Of Worldboard, on the workers that played it."""
+    images: list[str]
+    """The digests of the images that played."""
+    models: list[ModelUse]
+    """Sampling settings are given only as public episodes used them."""
+
+
+class EpisodeProvenance(Shape):
+    """What one episode was played with."""
+
+    version_digest: str
+    position: int
+    seed: int
+    """The agent's. The world's is in the episode's files."""
+    source_revision: str | None = None
+    image: str | None = None
+    models: list[ModelUse] = Field(default_factory=list)
+    unrepeatable: list[str] = Field(default_factory=list)
+    """Why playing it again may go otherwise."""

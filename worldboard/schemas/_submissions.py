@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
+from worldboard.schemas._evidence import Provenance
 from worldboard.schemas._results import Outcome, Result
 from worldboard.schemas._shape import Shape
 
@@ -32,7 +33,10 @@ class Submission(Shape):
     sealed_result: Result | None
     """On the `private` split. Null until the version has closed."""
     cost: dict[str, float]
-    """Measured by the site, as a mean over episodes: `seconds` spent replying, and `calls`."""
+    """Measured by the site, as a mean over episodes: `seconds` spent replying and `calls`, and
+    with a language model `tokens` and `usd` among others."""
+    provenance: Provenance | None = None
+    """Null until it is scored, or if the release that scored it recorded none."""
     name: str
     team: str
     benchmark: str
@@ -76,6 +80,8 @@ class PlayedEpisode(Outcome):
     family: str
     run: int
     has_log: bool
+    chain: str | None = None
+    """The last hash of its records, which its evidence must end in."""
 
 
 class EpisodeList(Shape):

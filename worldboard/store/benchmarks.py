@@ -286,4 +286,5 @@ def describe(site: Site, session: Session, version: Version) -> Benchmark:
         unit=wording.unit_of(version),
         outputs=outputs.noun if outputs else None,
         cautions=version.cautions or [],
+        columns=wording.columns_of(version.track),
     )

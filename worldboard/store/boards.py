@@ -1,7 +1,7 @@
 """Leaderboards as readers see them. Workers rank them; this only fetches the rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -64,12 +64,22 @@ class Board:
             total=len(self.places),
         )
 
+    @cached_property
+    def columns(self) -> list[schemas.Column]:
+        return wording.columns_of(self.version.track)
+
     def entries(self, places: Sequence[Place]) -> list[schemas.Entry]:
         row: Any = Submission.__table__.c  # type: ignore[attr-defined]
         result = row.sealed_result if self.lens.view.sealed else row.result
+        measures = {
+            each.measure: result["diagnostics", "measures", each.measure].label(f"measure_{index}")
+            for index, each in enumerate(self.columns)
+        }
         facts: Any = (
             select_columns(
                 *(row.id, row.name, row.user_id, row.cost, row.submitted_at),
+                row.provenance["reproducible"].as_boolean().label("reproducible"),
+                *measures.values(),
                 result["diagnostics", "families"].label("families"),
                 col(Team.name).label("team"),
                 *(col(Entry.rank), col(Entry.best), col(Entry.worst)),
@@ -82,7 +92,8 @@ class Board:
         )
         by_id = {each.id: each for each in self.session.connection().execute(facts)}
         tiers = Counter(place.tier for place in self.places)
-        return [_entry(place, by_id[place.submission], tiers[place.tier]) for place in places]
+        labels = {name: column.name for name, column in measures.items()}
+        return [_entry(each, by_id[each.submission], tiers[each.tier], labels) for each in places]
 
     def leads(self, top: int | None = None) -> "rustworkx.PyDiGraph[str, None]":
         """The first `top` submissions, each with an edge to those it is significantly better than.
@@ -130,6 +141,7 @@ def read(
             **dict(board.head),
             entries=board.entries(board.places[offset:][:limit]),
             humans=humans.row(board.session, board.version.id) if is_main else None,
+            columns=board.columns,
             next=None,
         )
 
@@ -157,7 +169,8 @@ def entry_of(site: Site, submission_id: str, view: View = THE_BOARD) -> schemas.
         return found[0] if found else None
 
 
-def _entry(place: Place, facts: Any, tier_size: int) -> schemas.Entry:
+def _entry(place: Place, facts: Any, tier_size: int, labels: Mapping[str, str]) -> schemas.Entry:
+    measures = {name: getattr(facts, label) for name, label in labels.items()}
     return schemas.Entry(
         submission=place.submission,
         name=facts.name,
@@ -176,4 +189,6 @@ def _entry(place: Place, facts: Any, tier_size: int) -> schemas.Entry:
         team_attempts=facts.team_attempts,
         baseline=facts.user_id is None,
         submitted_at=facts.submitted_at,
+        measures={name: value for name, value in measures.items() if value is not None},
+        reproducible=facts.reproducible,
     )

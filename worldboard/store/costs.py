@@ -2,9 +2,16 @@
 
 from itertools import groupby
 
-from worldboard import schemas
+import numpy as np
+from numpy.typing import NDArray
+from sqlmodel import col, select
+
+from worldboard import schemas, stats
 from worldboard.errors import InputError
+from worldboard.store import rankings, views
 from worldboard.store.boards import Board
+from worldboard.store.comparisons import as_shape
+from worldboard.store.tables import Submission
 
 USUAL = "seconds"
 
@@ -19,7 +26,45 @@ def against(board: Board, cost: str | None = None) -> schemas.CostBoard:
     # The sort is stable, so of those that cost the same the best comes first.
     measured = sorted((each for each in entries if key in each.cost), key=lambda e: e.cost[key])
     return schemas.CostBoard(
-        **dict(board.head), cost=key, costs=known, entries=measured, front=_front(measured, key)
+        **dict(board.head),
+        cost=key,
+        costs=known,
+        entries=measured,
+        front=_front(measured, key),
+        worlds=_payoffs(board, measured, key),
+    )
+
+
+def _payoffs(board: Board, cheapest_first: list[schemas.Entry], key: str) -> list[schemas.Payoff]:
+    costs = [entry.cost[key] for entry in cheapest_first]
+    if len(set(costs)) < 2:
+        return []
+    means = _task_means(board, [entry.submission for entry in cheapest_first])
+    payoffs = [
+        _payoff(world, costs, means[:, columns].mean(axis=1))
+        for world, columns in views.worlds(board.manifest, board.lens).items()
+    ]
+    return sorted(payoffs, key=lambda each: -(each.spearman.value if each.spearman else 0))
+
+
+def _task_means(board: Board, ids: list[str]) -> NDArray[np.float64]:
+    """[entries, tasks]."""
+    scores = Submission.sealed_scores if board.lens.view.sealed else Submission.scores
+    tables = board.session.exec(select(Submission.id, scores).where(col(Submission.id).in_(ids)))
+    by_id = {id: rankings.as_table(table).mean(axis=0) for id, table in tables}
+    return np.array([by_id[id] for id in ids])
+
+
+def _payoff(world: str, costs: list[float], scores: NDArray[np.float64]) -> schemas.Payoff:
+    # Means of the same scores in another order may differ in their last bit, and are still ties.
+    rho = stats.rank_agreement(costs, scores.round(12))
+    low, high = (rho and rho.ci) or (0, 0)
+    return schemas.Payoff(
+        world=world,
+        spearman=rho and as_shape(rho),
+        verdict="helps" if low > 0 else "hurts" if high < 0 else "cannot tell",
+        cheapest=scores[0],
+        dearest=scores[-1],
     )
 
 

@@ -68,7 +68,7 @@ def make(
             f"The held-out data is for the {held_out.track.name} track, and the rest for "
             f"{track.name}. Give data of one track."
         )
-    is_hidden = recipe.hidden or edition is not None
+    is_hidden = recipe.hidden or edition is not None or track.draws_its_data
     dataset = source.draw(sealing.hidden_secret(site, slug) if is_hidden else None)
     dataset = track.with_samples(replace(dataset, limits=_limits(dataset.limits, recipe)))
     number = None

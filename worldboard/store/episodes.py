@@ -7,7 +7,7 @@ from sqlmodel import col, select
 
 from worldboard import evidence, judge
 from worldboard.errors import NotFoundError
-from worldboard.schemas import Outcome, PlayedEpisode, Result
+from worldboard.schemas import EpisodeProvenance, Outcome, PlayedEpisode, Provenance, Result
 from worldboard.store import benchmarks, secrecy, submissions
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
@@ -39,6 +39,24 @@ class _Visible:
             **episode.model_dump(include={"split", "task", "family", "run"}),
             position=row.position,
             has_log=row.log_blob is not None,
+            chain=row.chain,
+        )
+
+    def dossier(self, site: Site, row: EpisodeResult) -> evidence.Dossier:
+        known_anyway = EpisodeProvenance(
+            version_digest=self.version.digest,
+            position=row.position,
+            seed=self.manifest.episodes[row.position].agent_seed,
+        )
+        return evidence.Dossier(
+            position=row.position,
+            outcome=Outcome.model_validate(row.outcome),
+            provenance=evidence.canonical(row.provenance or known_anyway.model_dump()),
+            transcript=site.blobs.get(row.evidence_blob),
+            exchanges=site.blobs.get(row.exchanges_blob) if row.exchanges_blob else b"",
+            log=site.blobs.get(row.log_blob) if row.log_blob else b"",
+            cost=evidence.canonical(row.cost or {}),
+            chain=row.chain,
         )
 
 
@@ -66,7 +84,7 @@ def transcript(site: Site, reader: Account | None, submission_id: str, position:
 def write_bundle(site: Site, reader: Account | None, submission_id: str, file: IO[bytes]) -> None:
     """Write the zip that `worldboard verify` replays."""
     seen = _visible(site, reader, submission_id)
-    result = seen.submission.result
+    result, provenance = seen.submission.result, seen.submission.provenance
     sealed = seen.submission.sealed_result if seen.version.is_over else None
     evidence.write_bundle(
         file,
@@ -76,15 +94,8 @@ def write_bundle(site: Site, reader: Account | None, submission_id: str, file: I
         manifest=seen.manifest,
         result=Result.model_validate(result) if result else None,
         sealed_result=Result.model_validate(sealed) if sealed else None,
-        records=(
-            evidence.Record(
-                position=row.position,
-                outcome=Outcome.model_validate(row.outcome),
-                transcript=site.blobs.get(row.evidence_blob),
-                log=site.blobs.get(row.log_blob) if row.log_blob else b"",
-            )
-            for row in seen.rows
-        ),
+        provenance=Provenance.model_validate(provenance) if provenance else None,
+        records=(seen.dossier(site, row) for row in seen.rows),
         read_file=lambda name: site.blobs.get(seen.manifest.files[name]),
     )
 

@@ -1,10 +1,11 @@
 """The steps that workers write: prepare and play. Each raises LeaseLost if it comes too late."""
 
+import json
 import math
 
 from sqlmodel import select
 
-from worldboard.evidence import Record
+from worldboard.evidence import Record, dossier_of
 from worldboard.schemas import Outcome
 from worldboard.store import benchmarks, submissions, workers
 from worldboard.store._site import Site
@@ -50,7 +51,10 @@ def outcomes(site: Site, lease: Lease) -> dict[int, Outcome]:
 
 def record_episode(site: Site, lease: Lease, record: Record) -> None:
     """The first result of an episode stands."""
+    manifest = benchmarks.manifest_of(site, lease.version)
+    dossier = dossier_of(record, manifest, lease.version.digest)
     evidence_blob = site.blobs.put(record.transcript)
+    exchanges_blob = site.blobs.put(dossier.exchanges) if dossier.exchanges else None
     log_blob = site.blobs.put(record.log) if record.log else None
     with holding(site, lease) as held:
         assert held.submission is not None
@@ -65,6 +69,9 @@ def record_episode(site: Site, lease: Lease, record: Record) -> None:
                 log_blob=log_blob,
                 worker=lease.worker,
                 cost=dict(record.cost),
+                provenance=json.loads(dossier.provenance),
+                exchanges_blob=exchanges_blob,
+                chain=dossier.chain,
             )
         )
         held.submission.episodes_done += 1

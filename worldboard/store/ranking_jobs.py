@@ -10,7 +10,9 @@ from typing import Any
 
 from sqlmodel import Session, col, select
 
+from worldboard.evidence import provenance_of
 from worldboard.results import Summary, summarise
+from worldboard.schemas import EpisodeProvenance, Provenance
 from worldboard.store import benchmarks, pipeline, rankings, submissions, views
 from worldboard.store._site import Site
 from worldboard.store.leases import Held, Lease, holding
@@ -29,6 +31,7 @@ class _Marks:
     ranked: Summary
     sealed: Summary | None
     cost: dict[str, float]
+    provenance: Provenance | None
 
 
 def rank_board(site: Site, lease: Lease) -> None:
@@ -110,18 +113,21 @@ def _ask_for_views(site: Site, session: Session, version: Version) -> None:
 
 def _mark(site: Site, lease: Lease, manifest: Manifest) -> _Marks:
     outcomes = pipeline.outcomes(site, lease)
-    costs = select(EpisodeResult.position, EpisodeResult.cost).where(
+    played = select(EpisodeResult.position, EpisodeResult.cost, EpisodeResult.provenance).where(
         col(EpisodeResult.submission_id) == lease.job.submission_id
     )
     # Not of sealed episodes, or an agent could tell of them by how long it takes.
     ranked = set(manifest.positions(manifest.ranked_split))
     with site.reading() as session:
-        spent = [cost for position, cost in session.exec(costs) if cost and position in ranked]
+        rows = session.exec(played).all()
+    spent = [cost for position, cost, _ in rows if cost and position in ranked]
+    origins = [EpisodeProvenance.model_validate(origin) for *_, origin in rows if origin]
     units = sorted({unit for cost in spent for unit in cost})
     return _Marks(
         ranked=summarise(manifest, outcomes),
         sealed=summarise(manifest, outcomes, "private") if manifest.positions("private") else None,
         cost={unit: fmean(cost.get(unit, 0.0) for cost in spent) for unit in units},
+        provenance=provenance_of(manifest, origins) if len(origins) == len(rows) else None,
     )
 
 
@@ -149,6 +155,7 @@ def _finish(held: Held, marks: _Marks | None) -> None:
     if marks.sealed is not None:
         submission.sealed_result, submission.sealed_scores = _stored(marks.sealed)
     submission.cost = marks.cost
+    submission.provenance = marks.provenance.model_dump() if marks.provenance else None
     submissions.end(held.session, submission, "succeeded")
 
 

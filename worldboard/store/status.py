@@ -65,6 +65,7 @@ def _describe(
             result=row.result,
             sealed_result=row.sealed_result if version.is_over else None,
             cost=row.cost or {},
+            provenance=row.provenance,
             name=row.name,
             team=team,
             benchmark=version.slug,

@@ -89,6 +89,16 @@ def groups(manifest: Manifest, split: Split) -> dict[str, list[str]]:
     return dict(names)
 
 
+def worlds(manifest: Manifest, lens: Lens) -> dict[str, list[int]]:
+    """The view's columns by the world or the game that they are in, or else by their task."""
+    episodes = {each.task: each for each in manifest.episodes if each.split == lens.split}
+    tasks, columns = list(episodes.values()), defaultdict(list)
+    for column in lens.columns:
+        groups = tasks[column].groups
+        columns[groups.get("world") or groups.get("game") or tasks[column].task].append(column)
+    return dict(columns)
+
+
 def _columns(manifest: Manifest, split: Split) -> dict[str | None, tuple[int, ...]]:
     labels: dict[str, set[tuple[str, str]]] = {}
     for episode in manifest.episodes:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from worldboard.errors import NotFoundError
+from worldboard.schemas import Column
 from worldboard.store.tables import Version
 from worldboard.tracks import Aggregation, FileSubmissions, get_track
 
@@ -11,6 +12,18 @@ def unit_of(version: Version) -> str:
     with suppress(NotFoundError):
         return get_track(version.track).aggregation.unit
     return Aggregation.unit
+
+
+def columns_of(track: str) -> list[Column]:
+    with suppress(NotFoundError):
+        return list(get_track(track).columns)
+    return []
+
+
+def summary_of_kit(track: str, name: str) -> str | None:
+    with suppress(NotFoundError):
+        return next((kit.summary for kit in get_track(track).kits if kit.name == name), None)
+    return None
 
 
 def outputs_of(track: str) -> FileSubmissions | None:

@@ -1,5 +1,6 @@
 """Tracks: the kinds of benchmark. Each folder here exports one as `track`."""
 
+from worldboard._columns import Column
 from worldboard.tracks._charts import (
     Cell,
     Chart,
@@ -30,7 +31,6 @@ from worldboard.tracks._showcase import Exhibit, Fact, Showcase, Survey
 from worldboard.tracks._track import (
     Aggregation,
     Case,
-    Column,
     ImportOptions,
     Kit,
     Played,

@@ -39,4 +39,6 @@ def import_options(
         known = "".join(f"\n    {name}: {what}" for name, what in track.import_settings.items())
         advice = f"It has:{known}" if known else "It has none, so leave them out."
         raise DatasetError(f"The {track.name} track has no setting {unknown[0][:40]!r}. {advice}")
-    return ImportOptions(runs or ImportOptions.runs, progress=progress, settings=settings)
+    return ImportOptions(
+        runs or ImportOptions.runs, progress=progress, settings=settings, runs_given=bool(runs)
+    )

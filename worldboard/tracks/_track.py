@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
-from worldboard.errors import DatasetError
+from worldboard._columns import Column
+from worldboard.errors import DatasetError, NotFoundError
 from worldboard.protocol import Agent
 from worldboard.tracks._charts import Chart
 from worldboard.tracks._dataset import Dataset, Episode
@@ -44,6 +45,8 @@ class Verdict:
     """One sentence on how the score came about. It is as hidden as the episode is."""
     diagnostics: Mapping[str, float] = field(default_factory=dict)
     """Counts and measures. A result shows the mean of each over its episodes."""
+    fault: str | None = None
+    """Why it got the floor, in a fixed sentence that is public even for a hidden episode."""
 
 
 @dataclass(frozen=True)
@@ -84,17 +87,6 @@ class Kit:
 
 
 @dataclass(frozen=True)
-class Column:
-    """A measure that a board shows beside each entry's score. It does not rank."""
-
-    measure: str
-    """Its name in a result's `diagnostics.measures`."""
-    heading: str
-    meaning: str
-    style: Literal["number", "signed", "percent"] = "number"
-
-
-@dataclass(frozen=True)
 class ImportOptions:
     runs: int = 3
     secret: bytes | None = None
@@ -102,6 +94,8 @@ class ImportOptions:
     progress: Progress = unwatched
     settings: Mapping[str, str] = field(default_factory=dict)
     """The track's own, as in {"horizon": "24"}. It refuses those that it does not know."""
+    runs_given: bool = False
+    """The organiser chose `runs`, which then goes before any number in the data."""
 
 
 class Track(ABC):
@@ -119,8 +113,18 @@ class Track(ABC):
     """The names that `ImportOptions.settings` may have, each with a few words of help."""
     takes_runs: bool = True
     """False if the data decides how many runs a task has. `--runs` is then refused."""
+    draws_its_data: bool = False
+    """True if `read` generates the episodes. A site then always hides them."""
     judge_packages: Sequence[str] = ()
     """What its judge imports beyond numpy and pydantic, by top-level name, such as "PIL"."""
+
+    def kit(self, name: str) -> Kit:
+        """Raises NotFoundError."""
+        for kit in self.kits:
+            if kit.name == name:
+                return kit
+        known = ", ".join(kit.name for kit in self.kits)
+        raise NotFoundError(f"The {self.name} track has no kit {name!r}. Use one of: {known}.")
 
     def fetch(self, name: str) -> Path | None:
         """Download the data set with this hub id. None if it is no id. Raises DatasetError."""

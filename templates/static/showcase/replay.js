@@ -21,7 +21,8 @@ function turnsOf(lines) {
     else if ("agent" in line) turn.call = line.agent;
     else if ("lost" in line) turn.error = line.lost;
     else if (line.cut) turn.closing = "The transcript is too long to show further. The evidence has all of it.";
-    else turn.closing = "The episode ended here.";
+    else if ("restart" in line) turn.closing = "The agent was killed here, and started afresh.";
+    else if (line.world?.type === "end") turn.closing = "The episode ended here.";
   }
   return turns;
 }
