@@ -23,12 +23,14 @@ pub fn render(spec: &Spec, states: &[f32], size: usize) -> Result<Vec<u8>, Error
 }
 
 fn backdrop(spec: &Spec, size: usize) -> Vec<Colour> {
-    let row = |row: usize| {
-        let y = (row as f32 + 0.5) / size as f32;
-        let band = spec.bands.iter().find(|band| (band.0..band.1).contains(&y));
-        std::iter::repeat_n(band.map_or(spec.ground, |band| band.2), size)
+    let centre = |pixel: usize| (pixel as f32 + 0.5) / size as f32;
+    let colour = |pixel: usize| {
+        let (x, y) = (centre(pixel % size), centre(pixel / size));
+        let mut patches = spec.patches.iter();
+        let patch = patches.find(|(across, down, _)| across.contains(&x) && down.contains(&y));
+        patch.map_or(spec.ground, |patch| patch.2)
     };
-    (0..size).flat_map(row).collect()
+    (0..size * size).map(colour).collect()
 }
 
 struct Canvas<'a> {
@@ -63,7 +65,11 @@ impl Canvas<'_> {
             let first = ((centre - 1.5 * half) * scale - 1.0) as usize;
             first..(((centre + 1.5 * half) * scale + 2.0) as usize).min(size)
         };
-        for row in span(entity.y, entity.half_height) {
+        let rise = match shape {
+            Shape::Beam => entity.facing.1.abs() * entity.half_width,
+            _ => 0.0,
+        };
+        for row in span(entity.y, entity.half_height + rise) {
             for column in span(entity.x, entity.half_width) {
                 let dx = (column as f32 + 0.5) / scale - entity.x;
                 let dy = (row as f32 + 0.5) / scale - entity.y;
@@ -90,6 +96,10 @@ fn depth(shape: Shape, entity: &Entity, dx: f32, dy: f32) -> f32 {
             let (ahead, aside) = (dx * right + dy * down, (dx * down - dy * right).abs());
             let in_flanks = 0.35 * (1.4 * half_width - ahead) - 0.94 * aside;
             in_flanks.min(ahead + 0.9 * half_width)
+        }
+        Shape::Beam => {
+            let sag = dx * entity.facing.0 * entity.facing.1;
+            (half_width - dx.abs()).min(half_height - (dy - sag).abs())
         }
         Shape::Ladder => {
             const RUNGS_APART: f32 = 0.045;

@@ -1,5 +1,7 @@
 //! What a game declares, and the rules that it implements.
 
+use std::ops::Range;
+
 use crate::error::named;
 use crate::{Buttons, Error, Field, World};
 
@@ -21,8 +23,8 @@ pub struct Spec {
     /// What a random player chooses from.
     pub moves: &'static [Buttons],
     pub(crate) ground: Colour,
-    /// Stripes across the ground: top, bottom and colour.
-    pub(crate) bands: &'static [(f32, f32, Colour)],
+    /// Painted on the ground, the first uppermost: across, downwards, and colour.
+    pub(crate) patches: &'static [(Range<f32>, Range<f32>, Colour)],
     pub(crate) start: fn(&mut World) -> Box<dyn Rules>,
 }
 
@@ -64,6 +66,8 @@ pub(crate) enum Shape {
     Disc,
     /// Points the way that it faces.
     Dart,
+    /// Slopes the way that it faces.
+    Beam,
     Ladder,
 }
 

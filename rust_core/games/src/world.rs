@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use crate::dice::Dice;
 use crate::{Entity, Event, Spec};
 
@@ -8,7 +10,7 @@ pub struct World {
     pub entities: Vec<Entity>,
     pub score: u32,
     pub lives: u32,
-    /// Frames until what the game is waiting for: a serve, a reload, a new life or a barrel.
+    /// Frames until what the game is waiting for: a new life, a reload or a hop.
     pub timer: u32,
     pub over: bool,
     /// Of the step that led here, as are `points`, `died` and `spawned`.
@@ -69,6 +71,15 @@ impl World {
         }
     }
 
+    pub(crate) fn win(&mut self, event: Event) {
+        self.over = true;
+        self.note(event);
+    }
+
+    pub(crate) fn are_all_dead(&self, slots: Range<usize>) -> bool {
+        !self.entities[slots].iter().any(|entity| entity.alive)
+    }
+
     pub(crate) fn spawn(&mut self, slot: usize, x: f32, y: f32) -> &mut Entity {
         self.spawned = true;
         self.entities[slot].place(x, y);
@@ -81,15 +92,11 @@ impl World {
         self.timer == 0
     }
 
-    pub(crate) fn free_slot(&self, mut slots: std::ops::Range<usize>) -> Option<usize> {
+    pub(crate) fn free_slot(&self, mut slots: Range<usize>) -> Option<usize> {
         slots.find(|&slot| !self.entities[slot].alive)
     }
 
-    pub(crate) fn touching(
-        &self,
-        one: &Entity,
-        mut slots: std::ops::Range<usize>,
-    ) -> Option<usize> {
+    pub(crate) fn touching(&self, one: &Entity, mut slots: Range<usize>) -> Option<usize> {
         slots.find(|&slot| self.entities[slot].touches(one))
     }
 }

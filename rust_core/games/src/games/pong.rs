@@ -48,7 +48,7 @@ pub static SPEC: Spec = Spec {
     ],
     moves: &[Buttons::NONE, Buttons::UP, Buttons::DOWN],
     ground: [18, 24, 38],
-    bands: &[],
+    patches: &[],
     start,
 };
 
