@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from itertools import count as counting
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +40,7 @@ def generate(
     folder = Path(folder)
     check_room(game, folder, episodes=episodes, secret=secret, overwrite=overwrite)
     folder.mkdir(parents=True, exist_ok=True)
-    done, total = counting(1), sum(episodes.values())
+    done, total = count(1), sum(episodes.values())
 
     def watched(trajectories: Iterator[Trajectory]) -> Iterator[Trajectory]:
         for trajectory in trajectories:

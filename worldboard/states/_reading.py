@@ -1,14 +1,15 @@
 """Reads a parquet file of the published format, a few episodes at a time."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from worldboard.errors import DatasetError
 from worldboard.limits import MIB
-from worldboard.states._rows import COLUMNS, from_row
+from worldboard.states._rows import COLUMNS, from_row, text, whole_number
 from worldboard.states._tensors import CellError
 from worldboard.states._trajectory import ENTITIES, FRAMES, Trajectory
 
@@ -18,21 +19,52 @@ _LFS_POINTER = b"version https://git-lfs"
 _ALWAYS_THERE = ("game_id", "episode_id", FRAMES, ENTITIES, "states")
 
 
-def read(path: str | os.PathLike[str]) -> Iterator[Trajectory]:
-    """Each episode in turn. Raises DatasetError, which names the file, episode and column."""
-    for number, row in enumerate(_rows(Path(path))):
-        try:
-            yield from_row(row)
-        except CellError as error:
-            name = row["episode_id"]
-            episode = f"row {number}" if name in (None, "") else f"episode {str(name)[:200]}"
-            raise DatasetError(f"{path}, {episode}, {error}") from None
+@dataclass(frozen=True)
+class Census:
+    """What a file holds of one game."""
+
+    episodes: int
+    most_entities: int
+
+
+def read(path: str | os.PathLike[str], game: str | None = None) -> Iterator[Trajectory]:
+    """Each episode in turn, or each of one game.
+
+    Raises DatasetError, which names the file, the episode and the column.
+    """
+    for number, row in enumerate(_rows(Path(path), COLUMNS)):
+        with _placed(path, number, row):
+            if game is not None and text("game_id", row) != game:
+                continue
+            trajectory = from_row(row)
+        yield trajectory
 
 
 def count(path: str | os.PathLike[str]) -> int:
     """How many episodes the file holds, without reading them. Raises DatasetError."""
     with opened(Path(path)) as file:
         return int(file.metadata.num_rows)
+
+
+def census(path: str | os.PathLike[str]) -> dict[str, Census]:
+    """By game, without reading any tensor. Raises DatasetError."""
+    games: dict[str, Census] = {}
+    for number, row in enumerate(_rows(Path(path), ("game_id", "episode_id", ENTITIES))):
+        with _placed(path, number, row):
+            game, entities = text("game_id", row), whole_number(ENTITIES, row)
+        before = games.get(game, Census(0, 0))
+        games[game] = Census(before.episodes + 1, max(before.most_entities, entities))
+    return games
+
+
+@contextmanager
+def _placed(path: str | os.PathLike[str], number: int, row: Mapping[str, Any]) -> Iterator[None]:
+    try:
+        yield
+    except CellError as error:
+        name = row["episode_id"]
+        episode = f"row {number}" if name in (None, "") else f"episode {str(name)[:200]}"
+        raise DatasetError(f"{path}, {episode}, {error}") from None
 
 
 @contextmanager
@@ -60,9 +92,9 @@ def opened(path: Path) -> Iterator[Any]:
             raise DatasetError(f"{path} {_diagnosis(start, error)}") from None
 
 
-def _rows(path: Path) -> Iterator[dict[str, Any]]:
+def _rows(path: Path, wanted: Sequence[str]) -> Iterator[dict[str, Any]]:
     with opened(path) as file:
-        columns = [name for name in file.schema_arrow.names if name in COLUMNS]
+        columns = [name for name in file.schema_arrow.names if name in wanted]
         # One reader over all the groups would keep each group's buffers to the end.
         for group in range(file.num_row_groups):
             for batch in file.iter_batches(_BATCH_ROWS, [group], columns, use_threads=False):

@@ -22,8 +22,8 @@ NEEDED = ("states", "actions", "mutable_mask")
 
 def from_row(row: Mapping[str, Any]) -> Trajectory:
     """Raises CellError."""
-    episode_id = _text("episode_id", row)
-    sides = {side: _count(side, row) for side in (FRAMES, ENTITIES)}
+    episode_id = text("episode_id", row)
+    sides = {side: whole_number(side, row) for side in (FRAMES, ENTITIES)}
     saved = {name: tensor for name in TENSORS if (tensor := decode(name, row)) is not None}
     for name in NEEDED:
         if name not in saved:
@@ -37,7 +37,7 @@ def from_row(row: Mapping[str, Any]) -> Trajectory:
             tensors[name] = checked(name, zeros, sides)
     named = row.get("scenario")
     return Trajectory(
-        game=_text("game_id", row),
+        game=text("game_id", row),
         episode_id=episode_id,
         scenario=named if named and isinstance(named, str) else scenario_of(episode_id),
         key_frame=_key_frame(row, sides[FRAMES]),
@@ -63,7 +63,7 @@ def to_row(trajectory: Trajectory) -> dict[str, Any]:
     return row
 
 
-def _text(column: str, row: Mapping[str, Any]) -> str:
+def text(column: str, row: Mapping[str, Any]) -> str:
     cell = row.get(column)
     if isinstance(cell, bytes):
         cell = cell.decode(errors="replace")
@@ -72,7 +72,7 @@ def _text(column: str, row: Mapping[str, Any]) -> str:
     return str(cell)
 
 
-def _count(column: str, row: Mapping[str, Any]) -> int:
+def whole_number(column: str, row: Mapping[str, Any]) -> int:
     cell = row.get(column)
     # pandas saves whole numbers as floats in a column that has nulls.
     if isinstance(cell, int | float) and 0 <= cell < 2**31 and cell == int(cell):
@@ -83,7 +83,7 @@ def _count(column: str, row: Mapping[str, Any]) -> int:
 def _key_frame(row: Mapping[str, Any], frames: int) -> int | None:
     if row.get("key_frame") is None:
         return None
-    if (frame := _count("key_frame", row)) >= frames:
+    if (frame := whole_number("key_frame", row)) >= frames:
         raise CellError(
             "key_frame",
             f"frame {frame} is past the episode's {frames}. Count from 0, or give null.",
