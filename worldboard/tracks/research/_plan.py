@@ -65,7 +65,7 @@ def read(path: Path | None, settings: Mapping[str, str]) -> Plan:
         if name not in SETTINGS:
             raise DatasetError(f"There is no setting {_not_among(name, SETTINGS)}")
         if name in _LISTS and isinstance(value, str):
-            given[name] = value.replace(",", " ").split()
+            given[name] = [] if value == "none" else value.replace(",", " ").split()
         elif isinstance(value, bool) and name != "control":
             raise DatasetError(f"`{name}` cannot be true or false. It is: {SETTINGS[name]}.")
     chosen = {name: given.pop(name) for name in _Choice.model_fields if name in given}

@@ -43,7 +43,7 @@ class Terms(BaseModel):
     workspace_mib: int = Field(default=1024, ge=8, le=2**22, description="size of the workspace")
     model_mib: int = Field(default=256, ge=1, le=2**20, description="size of a saved model")
     packages: tuple[_Package, ...] = Field(
-        default=STARTER_PACKAGES, description="what a command may import beyond numpy"
+        default=STARTER_PACKAGES, description="what a command may import beyond numpy, or none"
     )
 
     def limits(self, seconds: float) -> Limits:

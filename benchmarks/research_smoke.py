@@ -1,0 +1,71 @@
+"""Plays every research task once at a tiny budget, in real sandboxes, and replays its evidence.
+
+    python benchmarks/research_smoke.py [--kit starter] [--jobs 1] [NAME=VALUE ...]
+
+A task passes if the kit's last model is scored above the floor, and its transcript replays to the
+same outcome. Settings are those of a plan, as in `tasks=pong budget_seconds=120 control=true`.
+"""
+
+import argparse
+import gzip
+import os
+import sys
+from pathlib import Path
+
+from worldboard import local
+from worldboard.evidence import Record
+from worldboard.judge import replay
+from worldboard.results import summarise
+from worldboard.tracks import Case, Manifest
+from worldboard.tracks.research import _plan, track
+from worldboard.tracks.research._benchmark import build
+
+TINY = {
+    "runs": "1",
+    "budget_seconds": "15",
+    "train_episodes": "32",
+    "val_episodes": "8",
+    "windows": "8",
+    "control": "false",
+}
+SHOWN = ("copy_last", "starter", "gain", "seconds_spent")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kit", default="starter", choices=[kit.name for kit in track.kits])
+    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
+    given = parser.parse_args()
+    settings = TINY | dict(each.split("=", 1) for each in given.settings)
+    dataset = build(_plan.read(None, settings), os.urandom(32))
+    manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
+    passed = []
+
+    def check(record: Record) -> None:
+        episode, outcome = manifest.episodes[record.position], record.outcome
+        case = Case(episode, manifest.rules, {name: dataset.files[name] for name in episode.files})
+        holds = replay(track, case, gzip.decompress(record.transcript)) == outcome.model_dump()
+        passed.append(holds and outcome.score > 0 and not outcome.measures["fell_back"])
+        figures = (
+            f"{name} {outcome.measures[name]:.4f}" for name in SHOWN if name in outcome.measures
+        )
+        verdict = "ok" if passed[-1] else f"FAILED: {outcome.note if holds else 'no replay'}"
+        print(f"{episode.task:26} {outcome.score:.4f}", *figures, verdict, sep="  ", flush=True)
+
+    folder: Path = track.kit(given.kit).folder
+    records = local.play_all(
+        folder, manifest, dataset.files.__getitem__, jobs=given.jobs, on_record=check
+    )
+    result = summarise(manifest, {each.position: each.outcome for each in records}).result
+    gain = {
+        name: round(value, 4)
+        for name, value in result.diagnostics.measures.items()
+        if "gain" in name
+    }
+    print(f"{sum(passed)} of {len(passed)} passed. Composite {result.score:.4f}.", gain or "")
+    sys.exit(not all(passed))
+
+
+if __name__ == "__main__":
+    main()
