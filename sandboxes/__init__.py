@@ -2,13 +2,17 @@
 
 from worldboard.sandboxes._backend import Backend, Exit, Image, Output, Sandbox
 from worldboard.sandboxes._choice import open_backend
+from worldboard.sandboxes._folders import Fittings, Folder, Mounted
 from worldboard.sandboxes._pack import pack_submission
 from worldboard.sandboxes._settings import SandboxSettings
 
 __all__ = [
     "Backend",
     "Exit",
+    "Fittings",
+    "Folder",
     "Image",
+    "Mounted",
     "Output",
     "Sandbox",
     "SandboxSettings",

@@ -1,12 +1,13 @@
 """The one interface to a sandbox back end."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from worldboard.limits import Limits
+from worldboard.sandboxes._folders import BARE, Fittings, Folder, Mounted
 from worldboard.sandboxes._settings import SandboxSettings
 
 
@@ -42,6 +43,10 @@ class Sandbox(ABC):
     def write(self, data: bytes) -> None:
         """Queue bytes for stdin. Never blocks or fails: what cannot go now goes during `read`."""
 
+    @abstractmethod
+    def end_input(self) -> None:
+        """Close stdin, once all that is queued has gone."""
+
     @property
     @abstractmethod
     def backlog(self) -> int:
@@ -60,6 +65,10 @@ class Sandbox(ABC):
 
         Raises PlatformError if the fault is the host's, such as an engine that went away.
         """
+
+    @abstractmethod
+    def kill(self) -> None:
+        """Return only once every process has ended, so that none still writes to a folder."""
 
     @abstractmethod
     def close(self) -> None:
@@ -99,6 +108,32 @@ class Backend(ABC):
         """
 
     @abstractmethod
+    def workshop_image(
+        self, packages: Sequence[str], checkpoint: Callable[[], None] = lambda: None
+    ) -> tuple[Image, Sequence[Mounted]]:
+        """The runtime image with more tools, and the mounts that give it these packages.
+
+        Raises UnequippedError if one is not installed.
+        """
+
+    @abstractmethod
+    def digest(self, image: Image) -> str:
+        """The SHA-256 of its files and its command."""
+
+    @abstractmethod
+    def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
+        """A folder in memory that sandboxes may write to, one after another, up to this size."""
+
+    @abstractmethod
+    def shared_folder(
+        self,
+        name: str,
+        fill: Callable[[Path], None],
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> Folder:
+        """A folder to mount read-only. `fill` is called only if none of this name is cached."""
+
+    @abstractmethod
     def discard(self, image: Image) -> None:
         """Delete an image that no sandbox is using. It is made again when next asked for."""
 
@@ -110,16 +145,18 @@ class Backend(ABC):
         command: Sequence[str] | None = None,
         *,
         disk: bool = False,
+        fittings: Fittings = BARE,
     ) -> Sandbox:
         """Run the image's command, or `command`, under all limits but those on output and time.
 
         With `disk`, which is only for a judge's image, it may also write to /workspace.
-        Raises SubmissionError when the image's own command cannot be started.
+        Raises SubmissionError when the image's own command cannot be started, and
+        UnequippedError when the limits grant GPUs that the host cannot.
         """
 
     @abstractmethod
     def sweep(self, abandoned: Callable[[str], bool]) -> int:
-        """Remove the sandboxes whose owner `abandoned` accepts, and count them."""
+        """Remove the sandboxes and folders whose owner `abandoned` accepts. Count the former."""
 
     @abstractmethod
     def close(self) -> None:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -13,13 +13,18 @@ from worldboard.limits import Limits
 from worldboard.sandboxes import _bubblewrap_command
 from worldboard.sandboxes._backend import Image
 from worldboard.sandboxes._bases import BaseImage
+from worldboard.sandboxes._bubblewrap_command import Layout
+from worldboard.sandboxes._bubblewrap_folders import MemoryFolder, MountNamespace
 from worldboard.sandboxes._bubblewrap_sandbox import BubblewrapSandbox
 from worldboard.sandboxes._confinement import Access
+from worldboard.sandboxes._content_digest import ContentDigest
+from worldboard.sandboxes._folders import BARE, Fittings, Folder, HostFolder, Mounted, occupied
 from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, as_tar, read_folder, write_folder
 from worldboard.sandboxes._settings import SandboxSettings
-from worldboard.sandboxes._unpacker.wire import Launch
+from worldboard.sandboxes._unequipped import UnequippedError
+from worldboard.sandboxes._unpacker.wire import WORKSPACE, Launch
 from worldboard.sandboxes._work_folder import WorkFolder
 
 
@@ -32,6 +37,7 @@ class BubblewrapBackend(ImageBackend):
         self._images = self.cache / "images"
         self._images.mkdir(exist_ok=True)
         self._sandboxes: list[BubblewrapSandbox] = []
+        self._namespace: MountNamespace | None = None
         self._lock = threading.Lock()
 
     def find(self, name: str) -> Image | None:
@@ -47,12 +53,26 @@ class BubblewrapBackend(ImageBackend):
             else:
                 root.mkdir()
                 root.chmod(0o755)
-            write_folder(files, root)
+            digest = ContentDigest(launch, base and self.digest(base))
+            write_folder(digest.passing(files), root)
+            (work.files / "digest").write_text(str(digest))
             (work.files / "launch.json").write_text(json.dumps(asdict(launch)))
             work.files.rename(self._images / image.id)
         finally:
             work.remove()
         return image
+
+    def digest(self, image: Image) -> str:
+        with host_faults():
+            return (self._images / image.id / "digest").read_text()
+
+    def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
+        with host_faults():
+            with self._lock:
+                if self._namespace and not self._namespace.is_alive:
+                    self._leave_namespace()
+                namespace = self._namespace = self._namespace or MountNamespace()
+            return MemoryFolder(namespace, self._new_work(), mib, files)
 
     def discard(self, image: Image) -> None:
         with host_faults():
@@ -68,14 +88,29 @@ class BubblewrapBackend(ImageBackend):
         raise LookupError("this site's sandbox, bubblewrap, cannot pull images")
 
     def launch(
-        self, image: Image, limits: Limits, command: Sequence[str] | None, access: Access
+        self,
+        image: Image,
+        limits: Limits,
+        command: Sequence[str] | None,
+        access: Access,
+        fittings: Fittings = BARE,
     ) -> PipedSandbox:
+        if limits.gpus:
+            raise UnequippedError(
+                "This benchmark grants GPUs, which the worker's sandbox, bubblewrap, cannot pass "
+                "on. Run it on Docker with the NVIDIA Container Toolkit."
+            )
+        root = self._root(image)
+        for mount in fittings.mounts:
+            _make_mount_point(root, mount.at)
         launch = Launch(**json.loads((self._images / image.id / "launch.json").read_text()))
         launch = replace(launch, command=tuple(launch.command if command is None else command))
         work = self._new_work()
         if access is Access.WORKSPACE:
             _bubblewrap_command.hand_over(work.files)
-        return self._track(BubblewrapSandbox(self._root(image), work, launch, limits, access))
+            disk = Mounted(HostFolder(work.files), WORKSPACE, writable=True)
+            fittings = replace(fittings, mounts=[*fittings.mounts, disk])
+        return self._track(BubblewrapSandbox(Layout(root, launch, limits, access, fittings), work))
 
     @contextmanager
     def build_step(self, files: Files, launch: Launch, limits: Limits) -> Iterator[PipedSandbox]:
@@ -86,7 +121,7 @@ class BubblewrapBackend(ImageBackend):
         except BaseException:
             work.remove()
             raise
-        sandbox = BubblewrapSandbox(work.files, work, launch, limits, Access.ROOT)
+        sandbox = BubblewrapSandbox(Layout(work.files, launch, limits, Access.ROOT), work)
         with closing(self._track(sandbox)):
             yield sandbox
 
@@ -101,6 +136,12 @@ class BubblewrapBackend(ImageBackend):
     def close(self) -> None:
         for sandbox in self._sandboxes:
             sandbox.await_removal()
+        self._leave_namespace()
+
+    def _leave_namespace(self) -> None:
+        if self._namespace:
+            self._namespace.close()
+            self._namespace = None
 
     def _root(self, image: Image) -> Path:
         return self._images / image.id / "root"
@@ -112,6 +153,15 @@ class BubblewrapBackend(ImageBackend):
         with self._lock:
             self._sandboxes = [*(old for old in self._sandboxes if not old.is_gone), sandbox]
         return sandbox
+
+
+def _make_mount_point(root: Path, at: str) -> None:
+    """In an upload's image, `at` is a single name, so no link is followed on the way."""
+    place = root / at.lstrip("/")
+    with suppress(FileExistsError):
+        place.mkdir()
+    if place.is_symlink() or not place.is_dir():
+        raise occupied(at)
 
 
 def _share(source: str, destination: str) -> None:

@@ -15,13 +15,12 @@ from pathlib import Path
 from typing import IO, Literal
 
 from worldboard.errors import PlatformError, SubmissionError
-from worldboard.limits import Limits
 from worldboard.sandboxes import _bubblewrap_command, _seccomp
 from worldboard.sandboxes._backend import Exit, Output
-from worldboard.sandboxes._confinement import Access
+from worldboard.sandboxes._bubblewrap_command import Layout
+from worldboard.sandboxes._bubblewrap_port import BubblewrapPort
 from worldboard.sandboxes._piped import PIECE_BYTES, PipedSandbox
 from worldboard.sandboxes._rootfs import as_tar, read_folder
-from worldboard.sandboxes._unpacker.wire import Launch
 from worldboard.sandboxes._watchdog import INTERVAL_SECONDS, Watchdog
 from worldboard.sandboxes._work_folder import WorkFolder
 
@@ -32,21 +31,18 @@ class BubblewrapSandbox(PipedSandbox):
     _process: "subprocess.Popen[bytes]"
     _watchdog: Watchdog
 
-    def __init__(
-        self, root: Path, work: WorkFolder, launch: Launch, limits: Limits, access: Access
-    ) -> None:
+    def __init__(self, layout: Layout, work: WorkFolder) -> None:
         """Takes over `work`, and removes it in the end."""
         super().__init__()
-        self._root = root
+        self._root = layout.root
+        self._port: BubblewrapPort | None = None
         self._work = work
         self._closing = threading.Event()
         self._fault: BaseException | None = None
         self._outputs: dict[Literal["stdout", "stderr"], IO[bytes]] = {}
         started: Future[None] = Future()
         # --die-with-parent follows the thread that started the process, so it needs its own.
-        self._keeper = threading.Thread(
-            target=self._keep, args=[launch, limits, access, started], daemon=True
-        )
+        self._keeper = threading.Thread(target=self._keep, args=[layout, started], daemon=True)
         self._keeper.start()
         try:
             started.result()
@@ -61,7 +57,13 @@ class BubblewrapSandbox(PipedSandbox):
         # bubblewrap reports its program's signal as a code over 128, so this one was its own.
         if self._fault or (code is not None and code < 0):
             raise PlatformError(f"A sandbox was stopped from outside: {self._fault or code}.")
+        if self._port and self._port.fault:
+            raise PlatformError(f"A sandbox's port failed: {self._port.fault}.")
         return self._exit(code, self._watchdog.out_of_memory, self._watchdog.out_of_processes)
+
+    def kill(self) -> None:
+        self.close()
+        self._keeper.join()
 
     def close(self) -> None:
         self._ended = True
@@ -95,11 +97,11 @@ class BubblewrapSandbox(PipedSandbox):
         if os.geteuid() != 0:
             subprocess.run(_bubblewrap_command.opening_up(self._root), capture_output=True)
 
-    def _keep(self, launch: Launch, limits: Limits, access: Access, started: Future[None]) -> None:
+    def _keep(self, layout: Layout, started: Future[None]) -> None:
         with ExitStack() as cleanup:
             cleanup.callback(self._work.remove)
             try:
-                self._start(launch, limits, access, cleanup)
+                self._start(layout, cleanup)
             except BaseException as error:
                 started.set_exception(error)
                 return
@@ -112,9 +114,12 @@ class BubblewrapSandbox(PipedSandbox):
             self._watchdog.kill()
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(10)
+            deadline = time.monotonic() + _SET_UP_SECONDS
+            while not self._watchdog.has_ended() and time.monotonic() < deadline:
+                time.sleep(0.001)
             self._closing.wait()
 
-    def _start(self, launch: Launch, limits: Limits, access: Access, cleanup: ExitStack) -> None:
+    def _start(self, layout: Layout, cleanup: ExitStack) -> None:
         with ExitStack() as theirs:
             info, info_end = _pipe(cleanup, theirs)
             gate_end, gate = _pipe(theirs, cleanup)
@@ -123,12 +128,11 @@ class BubblewrapSandbox(PipedSandbox):
                 rules.write(_seccomp.program())
             ends = {"--info-fd": info_end, "--block-fd": gate_end, "--seccomp": rules_end}
             pipes = {name: end.fileno() for name, end in ends.items()}
-            folders = self._root, self._work.files
             # An image's variables may be more than a pipe holds.
             options = theirs.enter_context(tempfile.TemporaryFile(dir=self._work.path))
-            options.write(_bubblewrap_command.options(*folders, launch, limits, access, pipes))
+            options.write(_bubblewrap_command.options(layout, pipes))
             options.seek(0)
-            line = _bubblewrap_command.command_line(*folders, launch, access, options.fileno())
+            line = _bubblewrap_command.command_line(layout, options.fileno())
             self._process = process = subprocess.Popen(
                 line,
                 stdin=subprocess.PIPE,
@@ -149,11 +153,14 @@ class BubblewrapSandbox(PipedSandbox):
             os.set_blocking(pipe.fileno(), False)
             _bubblewrap_command.hand_over_pipe(pipe.fileno())
         init = self._await_set_up(info)
-        self._watchdog = Watchdog(init, limits, _bubblewrap_command.memory_folders(access))
+        self._watchdog = Watchdog(init, layout.limits, _bubblewrap_command.memory_folders(layout))
         cleanup.callback(self._watchdog.close)
         cleanup.callback(self._watchdog.kill)
         self._work.record(process.pid, init)
-        _bubblewrap_command.set_limits(init, limits)
+        _bubblewrap_command.set_limits(init, layout.limits)
+        if layout.fittings.admit:
+            self._port = BubblewrapPort(init, layout.fittings.admit)
+            cleanup.callback(self._port.close)
         with suppress(OSError):  # If the host runs short of memory, this goes first.
             Path(f"/proc/{init}/oom_score_adj").write_text("1000")
         gate.write(b"\n")
@@ -174,9 +181,12 @@ class BubblewrapSandbox(PipedSandbox):
         raise PlatformError(f"bubblewrap could not make a sandbox: {complaint.strip()}")
 
     def _send(self, data: bytes) -> int:
-        if self._ended:
+        if self._ended or self._stdin.closed:
             raise BrokenPipeError
         return self._stdin.write(data) or 0
+
+    def _close_input(self) -> None:
+        self._stdin.close()
 
     def _receive(self) -> Output | None:
         for stream, pipe in list(self._outputs.items()):

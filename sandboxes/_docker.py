@@ -1,35 +1,44 @@
-"""The Docker back end. It uses no bind mounts, so the engine may be on another machine."""
+"""The Docker back end. It needs no bind mounts, so the engine may be on another machine."""
 
-import hashlib
-import json
+import re
 import tempfile
 import threading
 import uuid
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import partial
-from typing import IO, Any
+from functools import cached_property, partial
+from typing import Any
 
 import docker
 from docker.errors import APIError, DockerException, NotFound
 
 from worldboard.errors import PlatformError
 from worldboard.limits import MIB, Limits
-from worldboard.sandboxes import _registry
+from worldboard.sandboxes import _docker_folders, _docker_port, _registry
 from worldboard.sandboxes._backend import Image
 from worldboard.sandboxes._bases import BaseImage
 from worldboard.sandboxes._confinement import Access
-from worldboard.sandboxes._docker_sandbox import DockerSandbox, container_config
+from worldboard.sandboxes._content_digest import ContentDigest
+from worldboard.sandboxes._docker_archive import from_start, image_archive
+from worldboard.sandboxes._docker_sandbox import (
+    OWNER_LABEL,
+    DockerSandbox,
+    container_config,
+    gpu_request,
+)
+from worldboard.sandboxes._folders import BARE, Fittings, Folder, HostFolder, occupied
 from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
-from worldboard.sandboxes._rootfs import Files, as_tar, in_large_pieces
+from worldboard.sandboxes._rootfs import Files, as_tar
 from worldboard.sandboxes._settings import SandboxSettings
-from worldboard.sandboxes._unpacker.wire import RUNTIME, Entry, Launch
+from worldboard.sandboxes._unequipped import UnequippedError
+from worldboard.sandboxes._unpacker.wire import RUNTIME, Launch
 
-OWNER_LABEL = "worldboard.owner"
+_DIGEST_LABEL = "worldboard.digest"
 _NAME_LABEL = "worldboard.image"
 _STEP = "worldboard-step"
 _CALL_SECONDS = 60
+_NO_GPU = re.compile("could not select device driver|GPU vendor|nvidia-container-cli")
 
 
 class DockerBackend(ImageBackend):
@@ -37,7 +46,7 @@ class DockerBackend(ImageBackend):
 
     def __init__(self, owner: str, settings: SandboxSettings) -> None:
         try:
-            self._api: Any = docker.from_env(timeout=_CALL_SECONDS).api
+            self.api: Any = docker.from_env(timeout=_CALL_SECONDS).api
         except (DockerException, OSError) as error:
             fix = "Install and start it: sudo apt-get install docker.io"
             if "Permission denied" in str(error):
@@ -51,65 +60,111 @@ class DockerBackend(ImageBackend):
         image = super().runtime_image(checkpoint)
         with host_faults():
             if self.find(f"{RUNTIME}:latest") != image:
-                self._api.tag(image.id, RUNTIME, "latest", force=True)
+                self.api.tag(image.id, RUNTIME, "latest", force=True)
         return image
 
     def find(self, name: str) -> Image | None:
         try:
-            return Image(self._api.inspect_image(name)["Id"])
+            return Image(self.api.inspect_image(name)["Id"])
         except NotFound:
             return None
 
     def store(self, name: str, files: Files, launch: Launch, base: Image | None = None) -> Image:
-        config = {
+        digest = ContentDigest(launch, base and self.digest(base))
+        config: dict[str, Any] = {
             "Cmd": list(launch.command),
             "Env": [f"{variable}={value}" for variable, value in launch.environment.items()],
             "WorkingDir": launch.folder,
             "Labels": {_NAME_LABEL: name, OWNER_LABEL: self.owner if _STEP in name else ""},
         }
-        with tempfile.TemporaryFile(dir=self.cache) as layer, self._patient() as api:
-            layer.writelines(as_tar(files))
+        with tempfile.TemporaryFile(dir=self.cache) as layer, self.patient() as api:
+            layer.writelines(as_tar(digest.passing(files)))
+            config["Labels"][_DIGEST_LABEL] = str(digest)
             if base is None:
-                for report in api.load_image(self._archive(name, layer, config)) or ():
+                archive = image_archive(name, layer, config, api.version()["Arch"])
+                for report in api.load_image(archive) or ():
                     if "error" in report:
                         raise PlatformError(f"Docker could not load {name}: {report['error']}")
             else:
-                with self._idle_container(base) as container:
-                    api.put_archive(container, "/", _from_start(layer))
+                with self.idle_container(base) as container:
+                    api.put_archive(container, "/", from_start(layer))
                     repository, tag = name.split(":")
                     api.commit(container, repository, tag, conf=config)
-        return Image(self._api.inspect_image(name)["Id"])
+        return Image(self.api.inspect_image(name)["Id"])
+
+    def digest(self, image: Image) -> str:
+        with host_faults():
+            return str(self.api.inspect_image(image.id)["Config"]["Labels"][_DIGEST_LABEL])
+
+    def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
+        with host_faults():
+            return _docker_folders.MemoryVolume(self, mib, files)
+
+    def _within_reach(self, folder: HostFolder, checkpoint: Callable[[], None]) -> Folder:
+        if self._sees_cache:
+            return folder
+        with self._locked(folder.path.name, checkpoint):
+            return _docker_folders.copy_to_engine(self, folder.path, checkpoint)
+
+    @cached_property
+    def _sees_cache(self) -> bool:
+        return _docker_folders.sees_cache(self)
 
     def discard(self, image: Image) -> None:
         self._await_removals()
         with host_faults(), suppress(NotFound):
-            self._api.remove_image(image.id, force=True)
+            self.api.remove_image(image.id, force=True)
 
     def export(self, image: Image) -> Generator[bytes, None, None]:
-        with self._idle_container(image) as container:
-            yield from self._api.export(container, MIB)
+        with self.idle_container(image) as container:
+            yield from self.api.export(container, MIB)
 
     def pull(self, repository: str, version: str, checkpoint: Callable[[], None]) -> BaseImage:
-        return self._with_config(_registry.pull(self._api, repository, version, checkpoint))
+        return self._with_config(_registry.pull(self.api, repository, version, checkpoint))
 
     def on_host(self, name: str) -> BaseImage | None:
         return self._with_config(name) if self.find(name) else None
 
     def _with_config(self, name: str) -> BaseImage:
-        description = self._api.inspect_image(name)
+        description = self.api.inspect_image(name)
         return Image(description["Id"]), description["Config"] or {}
 
     def launch(
-        self, image: Image, limits: Limits, command: Sequence[str] | None, access: Access
+        self,
+        image: Image,
+        limits: Limits,
+        command: Sequence[str] | None,
+        access: Access,
+        fittings: Fittings = BARE,
     ) -> PipedSandbox:
         config = container_config(limits, access, self.settings.sandbox_runtime)
         if command is not None:
             config["Cmd"] = list(command)
+        config["Env"] += [f"{name}={value}" for name, value in fittings.environment.items()]
+        host = config["HostConfig"]
+        host.setdefault("Mounts", []).extend(map(_docker_folders.mount_config, fittings.mounts))
+        if limits.gpus and access is Access.SCRATCH:
+            host["DeviceRequests"] = [gpu_request(limits.gpus, self.settings.sandbox_gpus)]
+        try:
+            if fittings.admit:
+                return _docker_port.run_with_port(self, image, config, limits, fittings.admit)
+            return self.run(image, config, limits)
+        except APIError as error:
+            cause = str(error.explanation)
+            if limits.gpus and _NO_GPU.search(cause):
+                raise UnequippedError(
+                    f"This benchmark grants {limits.gpus} GPU(s), and the worker's Docker has too "
+                    "few. Give it GPUs, and install the NVIDIA Container Toolkit."
+                ) from error
+            for mount in fittings.mounts:
+                if mount.at in cause and "not a directory" in cause:
+                    raise occupied(mount.at) from error
+            raise
+
+    def run(self, image: Image, config: dict[str, Any], limits: Limits) -> DockerSandbox:
         container = self._create(image, config)
         try:
-            return DockerSandbox(
-                self._api, container, limits, partial(self._remove_soon, container)
-            )
+            return DockerSandbox(self.api, container, limits, partial(self._remove_soon, container))
         except BaseException:
             self._remove_soon(container)
             raise
@@ -130,20 +185,23 @@ class DockerBackend(ImageBackend):
             return bool(owner) and abandoned(owner)
 
         with host_faults():
-            containers = self._api.containers(all=True, filters={"label": OWNER_LABEL})
+            containers = self.api.containers(all=True, filters={"label": OWNER_LABEL})
             removed = sum(self._remove(item["Id"]) for item in filter(is_abandoned, containers))
-            for step in filter(is_abandoned, self._api.images(_STEP)):
+            for volume in self.api.volumes({"label": OWNER_LABEL})["Volumes"] or ():
+                if is_abandoned(volume):
+                    _docker_folders.remove_volume(self.api, volume["Name"])
+            for step in filter(is_abandoned, self.api.images(_STEP)):
                 with suppress(APIError):
-                    self._api.remove_image(step["Id"])
+                    self.api.remove_image(step["Id"])
         return removed
 
     def close(self) -> None:
         self._await_removals()
-        self._api.close()
+        self.api.close()
 
     def _create(self, image: Image, config: dict[str, Any]) -> str:
         config = {**config, "Image": image.id, "Labels": {OWNER_LABEL: self.owner}}
-        created = self._api.create_container_from_config(config)
+        created = self.api.create_container_from_config(config)
         container: str = created["Id"]
         for warning in created.get("Warnings") or ():
             if "discarded" in warning:
@@ -155,51 +213,43 @@ class DockerBackend(ImageBackend):
         return container
 
     @contextmanager
-    def _idle_container(self, image: Image) -> Iterator[str]:
+    def idle_container(self, image: Image, mounts: Sequence[dict[str, Any]] = ()) -> Iterator[str]:
         """A container that never starts: the engine's only way to an image's files."""
-        container = self._create(image, {"Cmd": ["true"], "HostConfig": {"NetworkMode": "none"}})
+        host = {"NetworkMode": "none", "Mounts": list(mounts)}
+        container = self._create(image, {"Cmd": ["true"], "HostConfig": host})
         try:
             yield container
         finally:
             self._remove(container)
 
-    def _patient(self) -> "closing[Any]":
+    def patient(self) -> "closing[Any]":
         """A connection for the calls that are silent while they move gigabytes."""
         seconds = max(int(self.settings.build_seconds), _CALL_SECONDS)
-        return closing(docker.from_env(version=self._api.api_version, timeout=seconds).api)
-
-    def _archive(self, name: str, layer: IO[bytes], config: dict[str, Any]) -> Iterator[bytes]:
-        """One layer as `docker save` lays it out, which every engine and image store loads."""
-        digest, size = hashlib.sha256(), layer.tell()
-        for piece in _from_start(layer):
-            digest.update(piece)
-        documents = {
-            "config.json": {
-                "architecture": self._api.version()["Arch"],
-                "os": "linux",
-                "created": "1970-01-01T00:00:00Z",
-                "config": config,
-                "rootfs": {"type": "layers", "diff_ids": [f"sha256:{digest.hexdigest()}"]},
-                "history": [{"created_by": "worldboard"}],
-            },
-            "manifest.json": [
-                {"Config": "config.json", "RepoTags": [name], "Layers": ["layer.tar"]}
-            ],
-        }
-        texts = {path: json.dumps(document).encode() for path, document in documents.items()}
-        files = [(Entry(path, "file", len(text)), iter([text])) for path, text in texts.items()]
-        files.append((Entry("layer.tar", "file", size), _from_start(layer)))
-        return in_large_pieces(as_tar(files))
+        return closing(docker.from_env(version=self.api.api_version, timeout=seconds).api)
 
     def _remove(self, container: str) -> bool:
         try:
-            self._api.remove_container(container, v=True, force=True)
+            self.api.remove_container(container, v=True, force=True)
         except OSError:  # Gone already, or the engine is away and a later sweep will find it.
             return False
         return True
 
     def _remove_soon(self, container: str) -> None:
-        removal = threading.Thread(target=self._remove, args=[container], daemon=False)
+        self._in_background(partial(self._remove, container))
+
+    def after_removals(self, remove: Callable[[], None]) -> None:
+        """For what the engine keeps while any container has it."""
+        earlier = self._removals
+
+        def in_turn() -> None:
+            for removal in earlier:
+                removal.join()
+            remove()
+
+        self._in_background(in_turn)
+
+    def _in_background(self, remove: Callable[[], object]) -> None:
+        removal = threading.Thread(target=remove, daemon=False)
         with self._lock:
             removal.start()
             self._removals = [thread for thread in self._removals if thread.is_alive()] + [removal]
@@ -207,8 +257,3 @@ class DockerBackend(ImageBackend):
     def _await_removals(self) -> None:
         for removal in self._removals:
             removal.join()
-
-
-def _from_start(file: IO[bytes]) -> Iterator[bytes]:
-    file.seek(0)
-    yield from iter(partial(file.read, MIB), b"")

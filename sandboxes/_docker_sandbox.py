@@ -4,11 +4,11 @@ import select
 import socket
 import ssl
 import struct
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import docker
 from docker.errors import APIError
@@ -20,8 +20,13 @@ from worldboard.sandboxes._backend import Exit, Output
 from worldboard.sandboxes._confinement import Access
 from worldboard.sandboxes._images import host_faults
 from worldboard.sandboxes._piped import PIECE_BYTES, PipedSandbox
+from worldboard.sandboxes._unequipped import UnequippedError
 from worldboard.sandboxes._unpacker.wire import WORKSPACE
 
+if TYPE_CHECKING:
+    from worldboard.sandboxes._docker_port import DockerPort
+
+OWNER_LABEL = "worldboard.owner"
 _FRAME = struct.Struct(">BxxxI")
 _STDOUT = 1
 _KILLED, _TERMINATED = 128 + 9, 128 + 15
@@ -69,13 +74,26 @@ def container_config(limits: Limits, access: Access, runtime: str | None) -> dic
     }
 
 
+def gpu_request(count: int, ours: Sequence[str]) -> dict[str, Any]:
+    """As `docker run --gpus` asks. `ours` are those that the worker may grant, or none for any."""
+    if 0 < len(ours) < count:
+        raise UnequippedError(
+            f"This benchmark grants {count} GPUs, and WORLDBOARD_SANDBOX_GPUS names {len(ours)}. "
+            "Name more."
+        )
+    which = {"DeviceIDs": list(ours[:count])} if ours else {"Count": count}
+    return {**which, "Capabilities": [["gpu", "compute", "utility"]]}
+
+
 class DockerSandbox(PipedSandbox):
     def __init__(
         self, api: docker.APIClient, container: str, limits: Limits, remove: Callable[[], None]
     ) -> None:
         super().__init__()
         self._api = api
-        self._container = container
+        self.container = container
+        self.port: DockerPort | None = None
+        """It is closed with the sandbox."""
         self._limits = limits
         self._remove = remove
         self._received = bytearray()
@@ -92,9 +110,11 @@ class DockerSandbox(PipedSandbox):
             raise
 
     def inspect(self) -> Exit:
+        if self.port:
+            self.port.check()
         with host_faults():
             if self._ended:
-                self._api.wait(self._container, timeout=30)
+                self._api.wait(self.container, timeout=30)
             state = self._state()
             crowded = state["Running"] and self._process_count() >= self._limits.processes
             if state["Running"]:
@@ -104,28 +124,46 @@ class DockerSandbox(PipedSandbox):
                 return self._killed(code)
             return self._exit(code, out_of_memory, False)
 
+    def has_ended(self) -> bool:
+        """For a program that prints nothing."""
+        try:
+            self.read(0)
+        except EOFError:
+            return True
+        return False
+
+    def kill(self) -> None:
+        self._ended = True
+        self._detach()  # The engine would wait for us to read what it has yet to send.
+        with host_faults():
+            with suppress(APIError):  # It has ended by itself.
+                self._api.kill(self.container)
+            self._api.wait(self.container, timeout=30)
+
     def close(self) -> None:
         if not self._closed:
             self._closed = self._ended = True
             self._remove()
             self._detach()
+            if self.port:
+                self.port.close()
 
     def written_bytes(self) -> int:
-        found = self._api.containers(all=True, size=True, filters={"id": self._container})
+        found = self._api.containers(all=True, size=True, filters={"id": self.container})
         return sum(item.get("SizeRw", 0) for item in found)
 
     def export(self) -> Generator[bytes, None, None]:
-        yield from self._api.export(self._container, MIB)
+        yield from self._api.export(self.container, MIB)
 
     def _state(self) -> dict[str, Any]:
-        state: dict[str, Any] = self._api.inspect_container(self._container)["State"]
+        state: dict[str, Any] = self._api.inspect_container(self.container)["State"]
         if state["Error"] or state["Status"] in ("removing", "dead"):
             raise PlatformError(f"Docker lost a sandbox: {state['Error'] or state['Status']}")
         return state
 
     def _process_count(self) -> int:
         with suppress(APIError, docker.errors.InvalidVersion):
-            stats: Any = self._api.stats(self._container, stream=False, one_shot=True)
+            stats: Any = self._api.stats(self.container, stream=False, one_shot=True)
             return int(stats.get("pids_stats", {}).get("current", 0))
         return 0
 
@@ -134,7 +172,7 @@ class DockerSandbox(PipedSandbox):
         # The engine's clock, since it may be on another machine.
         info = self._api.info()
         soon = int(datetime.fromisoformat(info["SystemTime"]).timestamp()) + 1
-        events = self._api.events(1, soon, {"container": self._container}, decode=True)
+        events = self._api.events(1, soon, {"container": self.container}, decode=True)
         with closing(events):
             actions = {event["Action"] for event in events}
         if "kill" in actions:
@@ -151,6 +189,10 @@ class DockerSandbox(PipedSandbox):
             return self._socket.send(data)
         except _NOT_READY:
             return 0
+
+    def _close_input(self) -> None:
+        # A TLS socket's own method would stop decrypting what is still to come.
+        socket.socket.shutdown(self._socket, socket.SHUT_WR)
 
     def _receive(self) -> Output | None:
         while not (output := self._next_frame()) and not self._ended:

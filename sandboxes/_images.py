@@ -1,24 +1,28 @@
 """Makes and caches images, from a few operations that each back end supplies."""
 
+import subprocess
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from worldboard.errors import PlatformError
 from worldboard.limits import Limits
-from worldboard.sandboxes import _recipes
+from worldboard.sandboxes import _packages, _recipes
 from worldboard.sandboxes._backend import Backend, Image, Sandbox
 from worldboard.sandboxes._bases import BaseImage, Bases
 from worldboard.sandboxes._confinement import Access
+from worldboard.sandboxes._folders import BARE, Fittings, Folder, HostFolder, Mounted
 from worldboard.sandboxes._intake import Intake
 from worldboard.sandboxes._layer import Layer
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files
 from worldboard.sandboxes._settings import SandboxSettings
 from worldboard.sandboxes._unpacker.wire import DEFAULT_PATH, RUNTIME, Launch
+from worldboard.sandboxes._work_folder import remove_tree
 
 OWN_LAUNCH = Launch(environment={"PATH": DEFAULT_PATH, "HOME": "/tmp"})
 _LOCK_POLL_SECONDS = 0.25
@@ -31,9 +35,11 @@ class ImageBackend(Backend):
         self.owner = owner
         self.settings = settings
         self.cache = settings.sandbox_cache.expanduser().resolve() / self.name
+        self._shared = self.cache.parent / "shared"
         try:
             self.cache.mkdir(mode=0o700, parents=True, exist_ok=True)
             (self.cache / "locks").mkdir(exist_ok=True)
+            self._shared.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
             raise PlatformError(
                 f"The sandbox cache {self.cache} cannot be made: {error.strerror}. "
@@ -54,6 +60,32 @@ class ImageBackend(Backend):
     def unpacker_image(self, checkpoint: Callable[[], None] = lambda: None) -> Image:
         name = f"worldboard-unpacker:{_recipes.unpacker_key()}"
         return self._on_runtime(name, _recipes.unpacker_layer, checkpoint)
+
+    def workshop_image(
+        self, packages: Sequence[str], checkpoint: Callable[[], None] = lambda: None
+    ) -> tuple[Image, Sequence[Mounted]]:
+        names = tuple(sorted(set(packages)))
+        name = f"worldboard-workshop:{_packages.image_key(names)}"
+        image = self._on_runtime(name, partial(_packages.image_layer, names), checkpoint)
+        if not names:
+            return image, ()
+        gather = partial(_packages.gather, names, checkpoint=checkpoint)
+        folder = self.shared_folder(f"packages {_packages.key(names)}", gather, checkpoint)
+        return image, [Mounted(folder, _packages.AT)]
+
+    def shared_folder(
+        self,
+        name: str,
+        fill: Callable[[Path], None],
+        checkpoint: Callable[[], None] = lambda: None,
+    ) -> Folder:
+        path = self._shared / _recipes.digest_of(name)
+        with host_faults():
+            if not path.exists():
+                with _holding(path.with_suffix(".lock"), checkpoint):
+                    if not path.exists():
+                        _fill_whole(path, fill)
+            return self._within_reach(HostFolder(path), checkpoint)
 
     def agent_image(
         self,
@@ -80,9 +112,16 @@ class ImageBackend(Backend):
         command: Sequence[str] | None = None,
         *,
         disk: bool = False,
+        fittings: Fittings = BARE,
     ) -> Sandbox:
+        access = Access.WORKSPACE if disk else Access.SCRATCH
         with host_faults():
-            return self.launch(image, limits, command, Access.WORKSPACE if disk else Access.SCRATCH)
+            for mount in fittings.mounts:
+                mount.folder.check()
+            return self.launch(image, limits, command, access, fittings)
+
+    def _within_reach(self, folder: HostFolder, checkpoint: Callable[[], None]) -> Folder:
+        return folder
 
     def _on_runtime(
         self, name: str, layer: Callable[[], Layer], checkpoint: Callable[[], None] = lambda: None
@@ -101,18 +140,8 @@ class ImageBackend(Backend):
             with self._locked(name, checkpoint):
                 return self.find(name) or make()
 
-    @contextmanager
-    def _locked(self, name: str, checkpoint: Callable[[], None]) -> Iterator[None]:
-        lock = FileLock(self.cache / "locks" / name.replace(":", "-"))
-        while not lock.is_locked:
-            try:
-                lock.acquire(_LOCK_POLL_SECONDS)
-            except Timeout:
-                checkpoint()
-        try:
-            yield
-        finally:
-            lock.release()
+    def _locked(self, name: str, checkpoint: Callable[[], None]) -> AbstractContextManager[None]:
+        return _holding(self.cache / "locks" / name.replace(":", "-"), checkpoint)
 
     @abstractmethod
     def find(self, name: str) -> Image | None: ...
@@ -135,7 +164,12 @@ class ImageBackend(Backend):
 
     @abstractmethod
     def launch(
-        self, image: Image, limits: Limits, command: Sequence[str] | None, access: Access
+        self,
+        image: Image,
+        limits: Limits,
+        command: Sequence[str] | None,
+        access: Access,
+        fittings: Fittings = BARE,
     ) -> PipedSandbox: ...
 
     @abstractmethod
@@ -143,6 +177,35 @@ class ImageBackend(Backend):
         self, files: Files, launch: Launch, limits: Limits
     ) -> AbstractContextManager[PipedSandbox]:
         """Start a sandbox that may change these files. Nothing of it is kept."""
+
+
+@contextmanager
+def _holding(path: Path, checkpoint: Callable[[], None]) -> Iterator[None]:
+    lock = FileLock(path)
+    while not lock.is_locked:
+        try:
+            lock.acquire(_LOCK_POLL_SECONDS)
+        except Timeout:
+            checkpoint()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _fill_whole(path: Path, fill: Callable[[Path], None]) -> None:
+    draft = path.with_suffix(".draft")
+    remove_tree(draft)  # A killed worker may have left it.
+    draft.mkdir()
+    try:
+        fill(draft)
+        # A file that is linked from elsewhere is readable already, and is left as it is.
+        unreadable = ["-not", "-type", "l", "-not", "-perm", "-o=r"]
+        opening_up = ["find", str(draft), *unreadable, "-exec", "chmod", "a+rX", "{}", "+"]
+        subprocess.run(opening_up, check=True)
+        draft.rename(path)
+    finally:
+        remove_tree(draft)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import re
 import select
 import time
 from abc import abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 
 from worldboard.sandboxes._backend import Exit, Output, Sandbox
 
@@ -25,9 +25,14 @@ class PipedSandbox(Sandbox):
         self._unsent = bytearray()
         self._log_tail = b""
         self._ended = False
+        self._closes_input = False
 
     def write(self, data: bytes) -> None:
         self._unsent += data
+        self._flush()
+
+    def end_input(self) -> None:
+        self._closes_input = True
         self._flush()
 
     @property
@@ -47,15 +52,22 @@ class PipedSandbox(Sandbox):
             remaining = deadline - time.monotonic()
             if remaining <= 0:
                 return None
-            poll = select.poll()
-            for descriptor, events in self._events(writing=bool(self._unsent)).items():
-                poll.register(descriptor, events)
-            poll.poll(min(remaining, 3600) * 1000)
+            self.wait(remaining, {})
+
+    def wait(self, timeout: float, others: Mapping[int, int]) -> set[int]:
+        """Until `read` has work, or one of `others` has its poll events. Gives those ready."""
+        poll = select.poll()
+        for descriptor, events in {**self._events(bool(self._unsent)), **others}.items():
+            poll.register(descriptor, events)
+        return {descriptor for descriptor, _ in poll.poll(min(timeout, 3600) * 1000)}
 
     def _flush(self) -> None:
         try:
             while self._unsent and (sent := self._send(bytes(self._unsent[:PIECE_BYTES]))):
                 del self._unsent[:sent]
+            if self._closes_input and not self._unsent:
+                self._closes_input = False
+                self._close_input()
         except OSError:  # Nothing reads it any more, and `read` will say why.
             self._unsent.clear()
 
@@ -71,6 +83,9 @@ class PipedSandbox(Sandbox):
     @abstractmethod
     def _send(self, data: bytes) -> int:
         """Write what fits without waiting, and count it."""
+
+    @abstractmethod
+    def _close_input(self) -> None: ...
 
     @abstractmethod
     def _receive(self) -> Output | None:

@@ -23,9 +23,10 @@ from worldboard.sandboxes._unpacker.wire import MOUNT_POINTS, WORKSPACE
 
 _PYTHON = f"python{sys.version_info.major}.{sys.version_info.minor}"
 _STDLIB = Path(sysconfig.get_path("stdlib"))
-_SITE = f"usr/local/lib/{_STDLIB.name}/site-packages"
+SITE = f"usr/local/lib/{_STDLIB.name}/site-packages"
 _LIBRARY = Path(worldboard.__file__).parent
 _HERE = Path(__file__).parent
+_RECIPE = ("_recipes.py", "_layer.py", "_rootfs.py", "_content_digest.py")
 
 _NOT_FOR_JUDGE = ("/app", "/migrations", "/store", "/templates", "/worker", "/sandboxes")
 _NOT_IN_STDLIB = (
@@ -57,11 +58,11 @@ def digest_of(*parts: str | bytes) -> str:
 
 @cache
 def runtime_key() -> str:
-    recipe = (_HERE / name for name in ("_recipes.py", "_layer.py", "_rootfs.py"))
+    recipe = (_HERE / name for name in _RECIPE)
     return digest_of(
         sys.version,
         *_contents([_interpreter(), _LIBRARY / "agent.py", *recipe]),
-        *_contents([_locate("numpy") / "version.py"]),
+        *_contents([locate("numpy") / "version.py"]),
     )
 
 
@@ -72,22 +73,20 @@ def runtime_layer() -> Layer:
     for name, text in _ETC.items():
         layer.add_file(f"etc/{name}", text.encode())
     layer.add_link("bin", "usr/bin")
-    for tool in _TOOLS:
-        if found := shutil.which(tool, path=os.defpath) or shutil.which(tool):
-            layer.add_file(f"usr/bin/{tool}", Path(found))
+    add_tools(layer, _TOOLS)
     _add_python(layer)
     _add_packages(layer, ["numpy"])
-    layer.add_file(f"{_SITE}/worldboard/__init__.py", b"")
-    layer.add_file(f"{_SITE}/worldboard/agent.py", _LIBRARY / "agent.py")
+    layer.add_file(f"{SITE}/worldboard/__init__.py", b"")
+    layer.add_file(f"{SITE}/worldboard/agent.py", _LIBRARY / "agent.py")
     for name in _LIBC_STUBS:
         if (stub := _libc().with_name(name)).exists():
-            layer.add_file(f"{_library_folder()}/{name}", stub)
-    layer.add_libraries(_library_folder())
+            layer.add_file(f"{library_folder()}/{name}", stub)
+    layer.add_libraries(library_folder())
     return layer
 
 
 def judge_key(packages: Sequence[str]) -> str:
-    others = (file for name in sorted({"pydantic", *packages}) for file in files_in(_locate(name)))
+    others = (file for name in sorted({"pydantic", *packages}) for file in files_in(locate(name)))
     library = files_in(_LIBRARY, _NOT_FOR_JUDGE)
     return digest_of(runtime_key(), *_contents(library), *_stamps(others))
 
@@ -95,31 +94,38 @@ def judge_key(packages: Sequence[str]) -> str:
 def judge_layer(packages: Sequence[str]) -> Layer:
     layer = Layer()
     layer.add_folder(WORKSPACE.lstrip("/"))
-    layer.add_tree(f"{_SITE}/worldboard", _LIBRARY, _NOT_FOR_JUDGE)
+    layer.add_tree(f"{SITE}/worldboard", _LIBRARY, _NOT_FOR_JUDGE)
     _add_packages(layer, ["pydantic", *packages], present=("numpy", "worldboard"))
     for distribution in importlib.metadata.distributions(name="worldboard"):
         _add_metadata(layer, distribution)
-    layer.add_libraries(_library_folder())
+    layer.add_libraries(library_folder())
     return layer
 
 
 @cache
 def unpacker_key() -> str:
     own = [*files_in(_HERE / "_unpacker"), _LIBRARY / "errors.py"]
-    return digest_of(runtime_key(), *_contents([*own, _locate("zstandard") / "__init__.py"]))
+    return digest_of(runtime_key(), *_contents([*own, locate("zstandard") / "__init__.py"]))
 
 
 def unpacker_layer() -> Layer:
     layer = Layer()
     layer.add_folder(WORKSPACE.lstrip("/"))
-    layer.add_file(f"{_SITE}/worldboard/errors.py", _LIBRARY / "errors.py")
-    layer.add_file(f"{_SITE}/worldboard/sandboxes/__init__.py", b"")
-    layer.add_tree(f"{_SITE}/worldboard/sandboxes/_unpacker", _HERE / "_unpacker")
-    for file in files_in(_locate("zstandard")):
+    layer.add_file(f"{SITE}/worldboard/errors.py", _LIBRARY / "errors.py")
+    layer.add_file(f"{SITE}/worldboard/sandboxes/__init__.py", b"")
+    layer.add_tree(f"{SITE}/worldboard/sandboxes/_unpacker", _HERE / "_unpacker")
+    for file in files_in(locate("zstandard")):
         if "cffi" not in file.name:
-            layer.add_file(f"{_SITE}/zstandard/{file.name}", file)
-    layer.add_libraries(_library_folder())
+            layer.add_file(f"{SITE}/zstandard/{file.name}", file)
+    layer.add_libraries(library_folder())
     return layer
+
+
+def add_tools(layer: Layer, tools: Iterable[str]) -> None:
+    """Those that this machine has."""
+    for tool in tools:
+        if found := shutil.which(tool, path=os.defpath) or shutil.which(tool):
+            layer.add_file(f"usr/bin/{tool}", Path(found))
 
 
 def _add_python(layer: Layer) -> None:
@@ -133,10 +139,10 @@ def _add_python(layer: Layer) -> None:
     for extension in sorted(_STDLIB.glob("lib-dynload/*.so")):
         if not extension.name.startswith(_UNUSED_EXTENSIONS):
             layer.add_file(f"{stdlib}/lib-dynload/{extension.name}", extension)
-    layer.add_link(_SITE.replace("site-", "dist-"), "site-packages")  # Debian's name for it.
+    layer.add_link(SITE.replace("site-", "dist-"), "site-packages")  # Debian's name for it.
     for library in shared_libraries([_interpreter()]).values():
         if library.name.startswith("libpython"):  # Standalone builds look only in ../lib.
-            layer.add_link(f"usr/local/lib/{library.name}", f"/{_library_folder()}/{library.name}")
+            layer.add_link(f"usr/local/lib/{library.name}", f"/{library_folder()}/{library.name}")
 
 
 def _add_packages(layer: Layer, names: Sequence[str], present: Collection[str] = ()) -> None:
@@ -148,20 +154,20 @@ def _add_packages(layer: Layer, names: Sequence[str], present: Collection[str] =
         if name in seen:
             continue
         seen.add(name)
-        source = _locate(name)
-        layer.add_tree(f"{_SITE}/{source.name}", source, ("tests",) if name == "numpy" else ())
+        source = locate(name)
+        layer.add_tree(f"{SITE}/{source.name}", source, ("tests",) if name == "numpy" else ())
         for distribution in map(importlib.metadata.distribution, providers.get(name, [])):
             _add_metadata(layer, distribution)
             for file in distribution.files or []:
                 if file.parts[0].endswith(".libs"):  # Where a wheel keeps its own libraries.
-                    layer.add_file(f"{_SITE}/{file}", Path(file.locate()))
+                    layer.add_file(f"{SITE}/{file}", Path(file.locate()))
             needed = {
-                _canonical(line) for line in distribution.requires or [] if "extra ==" not in line
+                canonical(line) for line in distribution.requires or [] if "extra ==" not in line
             }
             ahead += [
                 package
                 for package, owners in providers.items()
-                if needed.intersection(map(_canonical, owners))
+                if needed.intersection(map(canonical, owners))
                 and package.isidentifier()
                 and package != "__pycache__"
                 and importlib.util.find_spec(package)
@@ -169,17 +175,17 @@ def _add_packages(layer: Layer, names: Sequence[str], present: Collection[str] =
 
 
 def _add_metadata(layer: Layer, distribution: importlib.metadata.Distribution) -> None:
-    folder = f"{_SITE}/{_canonical(distribution.name)}-{distribution.version}.dist-info"
+    folder = f"{SITE}/{canonical(distribution.name)}-{distribution.version}.dist-info"
     for name in ("METADATA", "entry_points.txt"):
         if text := distribution.read_text(name):
             layer.add_file(f"{folder}/{name}", text.encode())
 
 
-def _canonical(requirement: str) -> str:
+def canonical(requirement: str) -> str:
     return re.sub(r"[-_.]+", "_", re.split(r"[^\w.-]", requirement)[0]).lower()
 
 
-def _locate(package: str) -> Path:
+def locate(package: str) -> Path:
     spec = importlib.util.find_spec(package)
     places = spec and (spec.submodule_search_locations or [spec.origin or ""])
     if not places or not (place := next(iter(places))):
@@ -199,7 +205,7 @@ def _libc() -> Path:
     raise PlatformError(f"{_interpreter()} is statically linked. Use another build of Python.")
 
 
-def _library_folder() -> str:
+def library_folder() -> str:
     return str(_libc().parent).lstrip("/")
 
 

@@ -18,8 +18,10 @@ class SandboxSettings(FromEnvironment):
     sandbox: Literal["auto", "docker", "bubblewrap"] = "auto"
     sandbox_runtime: str | None = None
     """The Docker runtime for every sandbox: `runsc` for gVisor."""
+    sandbox_gpus: Annotated[tuple[str, ...], NoDecode] = ()
+    """The indices or UUIDs of the GPUs that this worker may grant. With none, the engine picks."""
     sandbox_cache: Path = Field(default_factory=_user_cache)
-    """Holds locks, files in transit and bubblewrap's images."""
+    """Holds locks, files in transit, shared folders and bubblewrap's images."""
     image_mib: int = Field(default=20 * 1024, ge=1)
     """The most that a submission may unpack to."""
     image_files: int = Field(default=500_000, ge=1)
@@ -30,7 +32,7 @@ class SandboxSettings(FromEnvironment):
     host_bases: Annotated[tuple[str, ...], NoDecode] = ()
     """Patterns, such as `python:*`, for the engine's own images that FROM may use."""
 
-    @field_validator("base_registries", "host_bases", mode="before")
+    @field_validator("sandbox_gpus", "base_registries", "host_bases", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         if isinstance(value, str):

@@ -6,6 +6,7 @@ import re
 import signal
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from worldboard.limits import MIB, Limits
@@ -31,9 +32,11 @@ class Watchdog:
         self._init = os.open(f"/proc/{init}", os.O_RDONLY | os.O_DIRECTORY)
         # The sandbox's own /proc lists exactly its processes.
         self._proc, *self._memory_folders = (
-            os.open(f"/proc/{init}/root{folder}", os.O_RDONLY | os.O_DIRECTORY)
+            os.open(f"/proc/{init}/root{folder}", os.O_PATH | os.O_DIRECTORY)
             for folder in ("/proc", *memory_folders)
         )
+        # As with a cgroup, what earlier sandboxes wrote is not this one's.
+        self._inherited = list(map(_bytes_held, self._memory_folders))
         self._checked_at = time.monotonic()
         self._ticks: dict[str, int] = {}
         self._cpu_debt = 0.0
@@ -57,15 +60,22 @@ class Watchdog:
         """The end of a namespace's first process is the end of all."""
         _send_signal(self._init, signal.SIGKILL)
 
+    def has_ended(self) -> bool:
+        """The first process ends only after all others."""
+        try:
+            with open("stat", "rb", opener=partial(os.open, dir_fd=self._init)) as status:
+                return status.read().rpartition(b") ")[2].startswith((b"Z", b"X"))
+        except OSError:
+            return True
+
     def close(self) -> None:
         for descriptor in (self._init, self._proc, *self._memory_folders):
             os.close(descriptor)
 
     def _exceeds_memory(self, processes: list[str]) -> bool:
         room = self._limits.memory_mib * MIB
-        for usage in map(os.fstatvfs, self._memory_folders):
-            room -= (usage.f_blocks - usage.f_bfree) * usage.f_frsize
-            room -= (usage.f_files - usage.f_ffree) * _FILE_COST
+        for folder, inherited in zip(self._memory_folders, self._inherited, strict=True):
+            room -= max(0, _bytes_held(folder) - inherited)
         resident = {pid: self._total(_RESIDENT, f"{pid}/status") for pid in processes}
         if sum(resident.values()) <= room:
             return False
@@ -119,6 +129,12 @@ class Watchdog:
                 return file.read(16384)
         except OSError:
             return b""
+
+
+def _bytes_held(folder: int) -> int:
+    usage = os.fstatvfs(folder)
+    files = usage.f_files - usage.f_ffree
+    return (usage.f_blocks - usage.f_bfree) * usage.f_frsize + files * _FILE_COST
 
 
 def _send_signal(process: int, number: int) -> None:

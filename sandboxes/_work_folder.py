@@ -55,10 +55,14 @@ class WorkFolder:
                 record.unlink()
             self.path.rmdir()
         except OSError:
-            # Unlike shutil.rmtree, these cope with any depth that a build step has made.
-            if subprocess.run(["rm", "-rf", self.path], capture_output=True).returncode:
-                subprocess.run(["chmod", "-R", "u+rwX", self.path], capture_output=True)
-                subprocess.run(["rm", "-rf", self.path], capture_output=True)
+            remove_tree(self.path)
+
+
+def remove_tree(path: Path) -> None:
+    # Unlike shutil.rmtree, these cope with any depth that a build step has made.
+    if subprocess.run(["rm", "-rf", path], capture_output=True).returncode:
+        subprocess.run(["chmod", "-R", "u+rwX", path], capture_output=True)
+        subprocess.run(["rm", "-rf", path], capture_output=True)
 
 
 def _identity(pid: int) -> str:

@@ -8,9 +8,12 @@ from contextlib import suppress
 from worldboard.limits import MIB, Limits
 from worldboard.protocol import AgentLost
 from worldboard.sandboxes._backend import Exit, Output, Sandbox
+from worldboard.sandboxes.relay._clock import POLL_SECONDS, Stopwatch
+from worldboard.sandboxes.relay._line import Line
 from worldboard.sandboxes.relay._log import Log
 
-POLL_SECONDS = 0.25
+_POLL_SECONDS_ON_A_LINE = 0.025
+_LOG_BEFORE_REDACTION = 2 * MIB
 _LONGEST_CALL = MIB
 _PARTING_SECONDS = 0.25
 
@@ -31,21 +34,28 @@ _NO_OBJECT_HINT = (
 class AgentEnd:
     """The reasons that it gives are public even for a hidden episode, so none quotes the agent."""
 
-    def __init__(self, sandbox: Sandbox, limits: Limits, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        limits: Limits,
+        checkpoint: Callable[[], None],
+        model_line: Line | None = None,
+    ) -> None:
+        self._model_line = model_line
         self._sandbox = sandbox
         self._limits = limits
         self._checkpoint = checkpoint
         self._stdout = bytearray()
         self._output_left = limits.output_mib * MIB
         self._seconds_left = limits.episode_seconds
-        self._ticked_at = 0.0
+        self._stopwatch = Stopwatch()
         self._waited = 0.0
         self._calls = 0
         self._line = b""
         self._hints: set[str] = set()
         self._strayed_since_asked = False
         self._over = False
-        self.log = Log()
+        self.log = Log(_LOG_BEFORE_REDACTION) if model_line else Log()
 
     @property
     def cost(self) -> dict[str, float]:
@@ -61,7 +71,7 @@ class AgentEnd:
             self._hint(_NO_OBJECT_HINT)
         self._calls += 1
         self._seconds_left -= self._waited
-        self._waited, self._ticked_at = 0.0, time.monotonic()
+        self._waited, self._stopwatch = 0.0, Stopwatch()
         self._strayed_since_asked = False
         return self._next_line()
 
@@ -71,6 +81,19 @@ class AgentEnd:
         if self._tick() <= 0:
             raise self._lost(self._explain(self._sandbox.inspect()))
         return self._next_line()
+
+    def restart(self, start: Callable[[], Sandbox]) -> None:
+        """Kill it with no warning. Its time and its output are counted on."""
+        with suppress(EOFError):
+            while self._output_left >= 0 and (output := self._sandbox.read(0)):
+                self._take(output)
+        self._sandbox.kill()
+        self._sandbox.close()
+        self.log.write(bytes(self._stdout))
+        self.log.note("The agent was killed and started again, as the task demands.")
+        self._stdout.clear()
+        self._over = False
+        self._sandbox = start()
 
     def part(self) -> None:
         """Give an agent that was told of the end a moment to finish its log."""
@@ -83,8 +106,11 @@ class AgentEnd:
         self.log.write(bytes(self._stdout))
 
     def _next_line(self) -> bytes:
+        self._set_turn(self._calls - 1)
         while True:
             self._checkpoint()
+            if self._model_line:
+                self._model_line.check()
             if self._output_left < 0:
                 raise self._lost(
                     f"The agent flooded its output: more than {self._limits.output_mib} MiB on "
@@ -93,16 +119,21 @@ class AgentEnd:
             left = self._tick()
             if (line := self._take_line()) is not None:
                 self._line = line
-                return line
+                self._set_turn(self._calls)
+                return self._model_line.redact(line) if self._model_line else line
             if left <= 0:
                 raise self._lost(self._explain(self._sandbox.inspect()))
-            self._read(min(left, POLL_SECONDS))
+            self._read(min(left, _POLL_SECONDS_ON_A_LINE if self._model_line else POLL_SECONDS))
+
+    def _set_turn(self, calls: int) -> None:
+        if self._model_line:
+            self._model_line.turn = calls
 
     def _tick(self) -> float:
         """Move the agent's clock on, and give the seconds that it has left for this call."""
-        before, self._ticked_at = self._ticked_at, time.monotonic()
-        # A longer gap means that we were paused or starved, which is not the agent's time.
-        self._waited += min(self._ticked_at - before, 2 * POLL_SECONDS)
+        lap = self._stopwatch.lap()
+        if not (self._model_line and self._model_line.waiting):
+            self._waited += lap
         return min(self._limits.reply_seconds, self._seconds_left) - self._waited
 
     def _read(self, timeout: float) -> None:

@@ -7,7 +7,7 @@ from worldboard.errors import PlatformError
 from worldboard.judge.wire import Kind, frame, take_frame
 from worldboard.limits import Limits
 from worldboard.sandboxes._backend import Backend, Image
-from worldboard.sandboxes.relay._agent import POLL_SECONDS
+from worldboard.sandboxes.relay._clock import POLL_SECONDS
 from worldboard.sandboxes.relay._log import Log
 from worldboard.tracks import get_track
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from contextlib import closing
+from functools import cached_property
 
 from worldboard.evidence import Record
 from worldboard.judge.wire import Kind
@@ -10,6 +11,9 @@ from worldboard.protocol import AgentLost
 from worldboard.sandboxes._backend import Backend, Image
 from worldboard.sandboxes.relay._agent import AgentEnd
 from worldboard.sandboxes.relay._judge import JudgeEnd, judge_image
+from worldboard.sandboxes.relay._line import Gateway
+from worldboard.sandboxes.relay._quarters import Quarters
+from worldboard.sandboxes.relay._workshop import WorkshopEnd
 from worldboard.schemas import Outcome
 from worldboard.tracks import Manifest
 
@@ -31,7 +35,9 @@ class Relay:
         manifest: Manifest,
         read_file: Callable[[str], bytes],
         should_stop: Callable[[], bool] = lambda: False,
+        gateway: Gateway | None = None,
     ) -> None:
+        self._gateway = gateway
         self._backend = backend
         self._entrant = entrant
         self._manifest = manifest
@@ -46,16 +52,35 @@ class Relay:
         if not isinstance(self._entrant, Image):
             return self._play_piece(position, self._entrant)
         limits = self._manifest.limits
-        with closing(self._backend.start(self._entrant, limits)) as sandbox:
-            agent = AgentEnd(sandbox, limits, self._checkpoint)
-            outcome, transcript = self._pass_messages(agent)
+        hidden = self._manifest.episodes[position].split != "dev"
+        line = self._gateway.open(hidden) if self._gateway else None
+        with (
+            closing(Quarters(self._backend, self._entrant, limits, line)) as quarters,
+            closing(WorkshopEnd(self._backend, self._manifest, self._checkpoint)) as workshop,
+        ):
+            agent = AgentEnd(quarters.start(quarters.memory), limits, self._checkpoint, line)
+            outcome, transcript = self._pass_messages(agent, quarters, workshop)
             agent.part()
+            if line:  # Whatever the agent made of an outage, it is not scored on that.
+                line.check()
         # Whatever asks for a stop may have killed the agent too, and that is not its fault.
         self._checkpoint()
-        return Record(position, outcome, transcript, bytes(agent.log), agent.cost)
+        return Record(
+            position,
+            outcome,
+            transcript,
+            bytes(agent.log.redacted(line.redact) if line else agent.log),
+            {**agent.cost, **(line.cost if line else {})},
+            exchanges=tuple(line.exchanges) if line else (),
+            image=self._image_digest,
+        )
 
     def close(self) -> None:
         self._judge.close()
+
+    @cached_property
+    def _image_digest(self) -> str | None:
+        return self._backend.digest(self._entrant) if isinstance(self._entrant, Image) else None
 
     def _play_piece(self, position: int, read_piece: Callable[[int], bytes]) -> Record:
         """Nothing of the upload's runs, so there is neither a log nor a cost."""
@@ -73,12 +98,18 @@ class Relay:
         for name in episode.files:
             self._judge.send(Kind.FILE, self._read_file(name))
 
-    def _pass_messages(self, agent: AgentEnd) -> tuple[Outcome, bytes]:
+    def _pass_messages(
+        self, agent: AgentEnd, quarters: Quarters, workshop: WorkshopEnd
+    ) -> tuple[Outcome, bytes]:
         transcript = b""
         while True:
             kind, payload = self._judge.receive()
             if kind is Kind.TELL:
                 agent.tell(payload)
+            elif kind is Kind.RESTART:
+                agent.restart(lambda: quarters.start(quarters.memory))
+            elif kind is Kind.ORDER:
+                self._judge.send(Kind.FILE, workshop.carry_out(payload))
             elif kind is Kind.TRANSCRIPT:
                 transcript = payload
             elif kind is Kind.OUTCOME:

@@ -17,7 +17,7 @@ from worldboard.limits import MIB, Limits
 from worldboard.sandboxes._backend import Backend
 from worldboard.sandboxes._intake import printable
 from worldboard.sandboxes._unpacker.wire import WORKSPACE
-from worldboard.sandboxes.relay._agent import POLL_SECONDS
+from worldboard.sandboxes.relay._clock import POLL_SECONDS
 from worldboard.sandboxes.relay._judge import judge_image
 from worldboard.sandboxes.relay._log import Log
 from worldboard.tracks import Manifest

@@ -10,14 +10,12 @@ def play(track: Track, case: Case, channel: Channel) -> Json:
     """The fields of a `worldboard.schemas.Outcome`."""
     episode, rule = case.episode, track.aggregation
     agent = Agent(channel, track=track.name, family=episode.family, seed=episode.agent_seed)
-    fault = None
     try:
         verdict = track.judge(case, agent)
     except AgentQuit:
         verdict = Verdict(rule.floor, "The agent quit.")
     except AgentLost as lost:
-        fault = str(lost)
-        verdict = Verdict(rule.floor, fault)
+        verdict = Verdict(rule.floor, str(lost), fault=str(lost))
     measures = {name: float(value) for name, value in verdict.diagnostics.items()}
     if not all(map(math.isfinite, (verdict.score, *measures.values()))):
         raise ValueError(f"Track {track.name} judged {episode.task} as {verdict}: not finite.")
@@ -25,6 +23,6 @@ def play(track: Track, case: Case, channel: Channel) -> Json:
     return {
         "score": float(verdict.score),
         "note": verdict.note,
-        "fault": fault,
+        "fault": verdict.fault,
         "measures": measures,
     }

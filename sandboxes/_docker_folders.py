@@ -1,0 +1,148 @@
+"""Docker's folders, which are volumes, so that the engine may be on another machine."""
+
+import io
+import tarfile
+import tempfile
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from docker.errors import APIError, NotFound
+
+from worldboard.errors import PlatformError
+from worldboard.limits import MIB, Limits
+from worldboard.sandboxes._confinement import USER_ID, Access
+from worldboard.sandboxes._docker_sandbox import OWNER_LABEL, DockerSandbox, container_config
+from worldboard.sandboxes._folders import Folder, HostFolder, Mounted, most_files, parents_of
+from worldboard.sandboxes._rootfs import as_tar, in_large_pieces, read_folder
+from worldboard.sandboxes._unpacker.wire import Entry
+
+if TYPE_CHECKING:
+    from worldboard.sandboxes._docker import DockerBackend
+
+_AT = "/folder"
+_WHOLE = ".whole"
+_HOLDER_LIMITS = Limits(memory_mib=32, processes=16, scratch_mib=1)
+
+
+class Volume(Folder):
+    """A copy of a shared folder, for an engine that cannot see the cache."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+class MemoryVolume(Volume):
+    """A tmpfs. The engine empties it once no container has it, so an idle one holds it."""
+
+    def __init__(self, backend: "DockerBackend", mib: int, files: Mapping[str, bytes]) -> None:
+        super().__init__(f"worldboard-folder-{uuid.uuid4().hex}")
+        self._backend = backend
+        self._holder: DockerSandbox | None = None
+        archive = _owned_tar(files)
+        options = f"size={mib}m,nr_inodes={most_files(mib) + len(files)},mode=755,nosuid,nodev"
+        options += f",uid={USER_ID},gid={USER_ID}"
+        backend.api.create_volume(
+            self.name,
+            "local",
+            {"type": "tmpfs", "device": "tmpfs", "o": options},
+            {OWNER_LABEL: backend.owner},
+        )
+        try:
+            config = container_config(_HOLDER_LIMITS, Access.SCRATCH, None)
+            config["HostConfig"]["Mounts"] = [mount_config(Mounted(self, _AT, writable=True))]
+            config["Cmd"] = ["cat"]
+            self._holder = backend.run(backend.runtime_image(), config, _HOLDER_LIMITS)
+            if files:
+                backend.api.put_archive(self._holder.container, _AT, archive)
+        except BaseException:
+            self.close()
+            raise
+
+    def check(self) -> None:
+        if self._holder is None or self._holder.has_ended():
+            raise PlatformError("A sandbox's folder was removed from outside, through Docker.")
+
+    def close(self) -> None:
+        if self._holder is not None:
+            self._holder.close()
+            self._holder = None
+        self._backend.after_removals(lambda: remove_volume(self._backend.api, self.name))
+
+
+def mount_config(mount: Mounted) -> dict[str, Any]:
+    place = {"Target": mount.at, "ReadOnly": not mount.writable}
+    if isinstance(mount.folder, HostFolder):
+        return {"Type": "bind", "Source": str(mount.folder.path), **place}
+    assert isinstance(mount.folder, Volume)
+    # Else it would start with whatever the image has in its place.
+    options = {"NoCopy": True}
+    return {"Type": "volume", "Source": mount.folder.name, "VolumeOptions": options, **place}
+
+
+def remove_volume(api: Any, name: str) -> None:
+    with suppress(OSError):  # Gone already, or a later sweep will find it.
+        api.remove_volume(name)
+
+
+def sees_cache(backend: "DockerBackend") -> bool:
+    """Not if the engine is on another machine, or the worker is itself in a container."""
+    with tempfile.TemporaryDirectory(dir=backend.cache) as unique:
+        mount = mount_config(Mounted(HostFolder(Path(unique)), _AT))
+        Path(unique, _WHOLE).touch()
+        try:
+            with backend.idle_container(backend.runtime_image(), [mount]) as container:
+                return _is_whole(backend.api, container)
+        except APIError as error:
+            if error.is_client_error():
+                return False
+            raise
+
+
+def copy_to_engine(backend: "DockerBackend", path: Path, checkpoint: Callable[[], None]) -> Volume:
+    """Once: a file that is written last says that the volume is whole."""
+
+    def pieces() -> Iterator[bytes]:
+        files = chain(read_folder(path), [(Entry(_WHOLE, "file"), ())])
+        for piece in in_large_pieces(as_tar(files)):
+            checkpoint()
+            yield piece
+
+    volume = Volume(f"worldboard-shared-{path.name}")
+    mount = mount_config(Mounted(volume, _AT, writable=True))
+    with backend.idle_container(backend.runtime_image(), [mount]) as container:
+        if not _is_whole(backend.api, container):
+            with backend.patient() as api:
+                api.put_archive(container, _AT, pieces())
+    return volume
+
+
+def _is_whole(api: Any, container: str) -> bool:
+    try:
+        pieces, _ = api.get_archive(container, f"{_AT}/{_WHOLE}", MIB)
+    except NotFound:
+        return False
+    return bool(b"".join(pieces))
+
+
+def _owned_tar(files: Mapping[str, bytes]) -> bytes:
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for name in [*parents_of(files), *files]:
+            member = tarfile.TarInfo(name)
+            member.uid = member.gid = USER_ID
+            member.mtime, member.size = int(time.time()), len(files.get(name, b""))
+            if name not in files:
+                member.type, member.mode = tarfile.DIRTYPE, 0o755
+            archive.addfile(member, io.BytesIO(files.get(name, b"")))
+    return packed.getvalue()
