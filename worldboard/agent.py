@@ -10,6 +10,7 @@ This file is on the runtime image as `worldboard.agent`. Other images can copy i
 import base64
 import json
 import math
+import struct
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -36,11 +37,15 @@ class Episode:
 
     def call(self, tool: str, /, *, say: str | None = None, **args: Any) -> None:
         """Call a tool and wait for the next observation."""
-        if not self.running:
-            raise RuntimeError("The episode has ended. Check `episode.running` before a call.")
         call: dict[str, Any] = {"tool": tool, "args": args}
         if say is not None:
             call["say"] = say
+        self.send(call)
+
+    def send(self, call: dict[str, Any]) -> None:
+        """Send a call as it is, and wait for the next observation."""
+        if not self.running:
+            raise RuntimeError("The episode has ended. Check `episode.running` before a call.")
         print(json.dumps(call, default=_plain), file=self._calls, flush=True)
         self._observe()
 
@@ -130,3 +135,70 @@ def rollouts(episode: Episode) -> Iterator[Rollout]:
         yield rollout
         if episode.data.get("rollout") == rollout.id:
             raise RuntimeError(f"Rollout {rollout.id} has no prediction. Call its `predict`.")
+
+
+class Batch:
+    """The windows of one game that an episode of the `state` track asks about.
+
+    `numpy.asarray(batch.inputs["states"])` is float32 [windows, 8, entities, 23].
+    """
+
+    _STEPS = 20
+    _CALL_BYTES = 700_000
+    """In base64 they stay within the 1 MiB of a call."""
+
+    def __init__(self, episode: Episode) -> None:
+        if not episode.running:
+            raise SystemExit(0)  # A task with fewer windows than runs has empty batches.
+        self._episode = episode
+        episode.call("inputs")
+        self.game: str = episode.data["game"]
+        self.ids: list[str] = episode.data["ids"]
+        self._entities: int = episode.data["entities"]
+        self.inputs: dict[str, Any] = {
+            name: memoryview(bytearray(base64.b64decode(tensor["data"]))).cast(
+                "?" if tensor["dtype"] == "bool" else "f", tensor["shape"]
+            )
+            for name, tensor in episode.data["inputs"].items()
+        }
+
+    def predict(self, states: Any, terminals: Any = None) -> None:
+        """Send arrays or lists: [windows, 20, entities, >=3] and, if wanted, [windows, 20].
+
+        The channels are x, y and alive. Raises ValueError, with the cause.
+        """
+        lead = (len(self.ids), self._STEPS)
+        shape = _shape_of(states)
+        if shape[:-1] != (*lead, self._entities) or shape[-1] < 3:
+            need = ", ".join(map(str, (*lead, self._entities)))
+            raise ValueError(f"`states` needs the shape [{need}, >=3], not {list(shape)}.")
+        if terminals is not None and _shape_of(terminals) != lead:
+            found = list(_shape_of(terminals))
+            raise ValueError(f"`terminals` needs the shape {list(lead)}, not {found}.")
+        at_once = max(1, self._CALL_BYTES // (4 * self._STEPS * (3 * self._entities + 1)))
+        for first in range(0, len(self.ids), at_once):
+            part = slice(first, first + at_once)
+            frames = (frame for window in states[part] for frame in _listed(window))
+            args = {"states": _packed([v for frame in frames for row in frame for v in row[:3]])}
+            if terminals is not None:
+                args["terminals"] = _packed([v for row in _listed(terminals[part]) for v in row])
+            self._episode.call("predict_packed", **args)
+            if self._episode.error:
+                raise ValueError(self._episode.error)
+
+
+def _listed(values: Any) -> Any:
+    return values.tolist() if hasattr(values, "tolist") else values
+
+
+def _shape_of(values: Any) -> tuple[int, ...]:
+    if isinstance(values, (list, tuple)):
+        return (len(values), *(_shape_of(values[0]) if values else ()))
+    return tuple(getattr(values, "shape", ()))
+
+
+def _packed(numbers: list[float]) -> str:
+    try:
+        return base64.b64encode(struct.pack(f"<{len(numbers)}f", *numbers)).decode()
+    except (OverflowError, struct.error) as error:
+        raise ValueError(f"A prediction must be of numbers that fit float32: {error}.") from None

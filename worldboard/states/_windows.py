@@ -3,15 +3,13 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from worldboard.errors import DatasetError
-
-if TYPE_CHECKING:
-    from worldboard.states import Trajectory
+from worldboard.states._trajectory import Trajectory
 
 CONTEXT = 8
 STEPS = 20
@@ -28,7 +26,6 @@ INPUTS = (
     "gameplay_mask",
 )
 
-_GLOBALS, _GAMEPLAY_FIELDS = 17, 14
 _ONE_IN = 4
 """Of the episodes that end, one in so many has its end put at a horizon."""
 _ENTITY_AXIS = {"registry": 1, "states": 2, "mutable_mask": 1, "gameplay_mask": 1, "scored": 1}
@@ -87,7 +84,7 @@ class Windows:
         )
 
 
-def cut(trajectories: Iterable["Trajectory"], entities: int | None = None) -> Windows:
+def cut(trajectories: Iterable[Trajectory], entities: int | None = None) -> Windows:
     """One window from each trajectory of over eight frames, padded to `entities` or the largest.
 
     The same trajectory always gives the same window. Raises DatasetError if there is none.
@@ -101,12 +98,12 @@ def cut(trajectories: Iterable["Trajectory"], entities: int | None = None) -> Wi
     return join(windows, entities)
 
 
-def window_of(trajectory: "Trajectory") -> Windows | None:
+def window_of(trajectory: Trajectory) -> Windows | None:
     """A batch of one. None if the trajectory is too short."""
-    frames, entities = trajectory.states.shape[:2]
+    frames = trajectory.num_frames
     if frames <= CONTEXT:
         return None
-    terminals = _or_zeros(trajectory.terminals, (frames,)) > 0.5
+    terminals = trajectory.terminals
     dice = _Dice(trajectory)
     now = _last_context_frame(trajectory, terminals, dice)
     past = slice(now + 1 - CONTEXT, now + 1)
@@ -114,22 +111,21 @@ def window_of(trajectory: "Trajectory") -> Windows | None:
     reached, held = ahead < frames, np.minimum(ahead, frames - 1)
     # The last frame's action leads nowhere, and is often a filler that would mark the end.
     actions = np.asarray(trajectory.actions[: frames - 1], np.float32)
-    mutable = np.ones(entities) if trajectory.mutable_mask is None else trajectory.mutable_mask
     return Windows(
         (str(trajectory.episode_id),),
         (trajectory.scenario,),
         registry=_floats(trajectory.registry),
         states=_floats(trajectory.states[past]),
-        globals=_floats(_or_zeros(trajectory.globals, (frames, _GLOBALS))[past]),
+        globals=_floats(trajectory.globals[past]),
         past_actions=_floats(actions[past.start : now]),
         actions=_floats(actions[_action_rows(actions, now, dice)]),
-        mutable_mask=_flags(mutable),
-        gameplay_mask=_flags(_or_zeros(trajectory.gameplay_mask, (entities, _GAMEPLAY_FIELDS))),
+        mutable_mask=_flags(trajectory.mutable_mask),
+        gameplay_mask=_flags(trajectory.gameplay_mask),
         truth=Truth(
             _floats(trajectory.states[held, :, :SCORED_CHANNELS]),
             _flags(terminals[held] & reached),
             _flags(reached),
-            _flags(mutable),
+            _flags(trajectory.mutable_mask),
         ),
     )
 
@@ -165,7 +161,7 @@ def padded(array: NDArray[Any], axis: int, size: int) -> NDArray[Any]:
 class _Dice:
     """Seeded by the whole episode, so one who sees only a window cannot repeat the draws."""
 
-    def __init__(self, trajectory: "Trajectory") -> None:
+    def __init__(self, trajectory: Trajectory) -> None:
         self._state = hashlib.sha256(_floats(trajectory.actions).tobytes())
         self._state.update(_floats(trajectory.states[:, :, :SCORED_CHANNELS]).tobytes())
 
@@ -174,7 +170,7 @@ class _Dice:
         return int(options[int.from_bytes(self._state.digest()[:8], "big") % len(options)])
 
 
-def _last_context_frame(trajectory: "Trajectory", terminals: Flags, dice: _Dice) -> int:
+def _last_context_frame(trajectory: Trajectory, terminals: Flags, dice: _Dice) -> int:
     first, end, key = CONTEXT - 1, len(terminals) - 1, trajectory.key_frame
     if key is not None and first < key <= end:
         allowed = range(max(first, key - STEPS), key)
@@ -207,10 +203,6 @@ def _action_rows(actions: Floats, now: int, dice: _Dice) -> list[int]:
         alike = np.flatnonzero((actions[:-1] == actions[rows[-1]]).all(axis=1))
         rows.append(dice.among(alike) + 1 if alike.size else dice.among(range(len(actions))))
     return rows
-
-
-def _or_zeros(array: NDArray[Any] | None, shape: tuple[int, ...]) -> NDArray[Any]:
-    return np.zeros(shape, np.float32) if array is None else array
 
 
 def _floats(array: NDArray[Any]) -> Floats:
