@@ -4,7 +4,7 @@ from importlib import resources
 
 from worldboard.errors import NotFoundError
 
-__all__ = ["NAMES", "files"]
+__all__ = ["NAMES", "PRESETS", "files"]
 
 _SHARED = (
     *("trainer", "options", "loader", "checkpoint", "predict"),
@@ -17,6 +17,7 @@ _OWN = {
     "maskgit": ("maskgit", "tokens"),
 }
 NAMES = tuple(_OWN)
+PRESETS = ("small", "full")
 
 
 def files(name: str) -> dict[str, bytes]:

@@ -162,8 +162,10 @@ def _rows(path: Path, rng: np.random.Generator | None) -> Iterator[dict[str, Any
         )
     wanted = {"episode_id"} | {name + end for name in SHAPES for end in ("", "_shape", "_dtype")}
     try:
-        # Without these two options, pyarrow reads a whole row group at once.
-        with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        # Without the first two options, pyarrow reads a whole row group at once.
+        with pq.ParquetFile(
+            path, buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        ) as file:
             columns = [name for name in file.schema_arrow.names if name in wanted]
             count = file.num_row_groups
             for group in range(count) if rng is None else rng.permutation(count).tolist():

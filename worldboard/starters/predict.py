@@ -1,6 +1,7 @@
 """Runs the saved model in this folder.
 
     python model/predict.py < inputs.npz > predictions.npz
+    python model/predict.py INPUTS/windows/pong --out OUTPUTS/pong
 
 In: registry [B, N, 34], states [B, 8, N, 23], globals [B, 8, 17], past_actions [B, 7, 7],
 actions [B, H, 7] and mutable_mask [B, N].
@@ -8,11 +9,13 @@ Out: states [B, H, N, C] (x, y, alive, then the gameplay fields) and terminals [
 Any `ids` are passed on, so that the predictions for a handout's file can be submitted as they are.
 """
 
+import argparse
 import importlib
 import io
 import json
 import sys
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -112,31 +115,50 @@ def _check(inputs: Mapping[str, NDArray[Any]]) -> None:
             raise UsageError(f"`{name}` must hold finite numbers only.")
 
 
-def _read_inputs() -> dict[str, NDArray[Any]]:
-    # A zip is read from its end, which a pipe cannot do.
-    data = io.BytesIO(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
+def _answer(model: WorldModel, data: bytes, origin: str) -> dict[str, Any]:
     try:
-        with np.lib.npyio.NpzFile(data) as archive:
-            return {name: archive[name] for name in (*SHAPES, "ids") if name in archive}
-    except (ValueError, EOFError, zipfile.BadZipFile):
-        raise UsageError(
-            "Standard input is not an .npz of numbers. "
-            "Run: python predict.py < inputs.npz > predictions.npz"
-        ) from None
+        with np.lib.npyio.NpzFile(io.BytesIO(data)) as archive:
+            inputs = {name: archive[name] for name in (*SHAPES, "ids") if name in archive}
+    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        raise UsageError(f"{origin} is not an .npz of windows, such as a handout holds.") from None
+    try:
+        return predict(model, inputs) | ({"ids": inputs["ids"]} if "ids" in inputs else {})
+    except UsageError as error:
+        raise UsageError(f"{origin}: {error}") from None
+
+
+def answer_files(model: WorldModel, source: Path, out: Path) -> None:
+    paths = sorted(source.glob("[!.]*.npz")) if source.is_dir() else [source]
+    if not paths:
+        raise UsageError(f"{source} holds no .npz. Name one game's folder, as in windows/pong.")
+    if out.resolve() == paths[0].parent.resolve():
+        raise UsageError("The predictions would replace the inputs. Give --out another folder.")
+    for path in paths:
+        predictions = _answer(model, path.read_bytes(), str(path))
+        out.mkdir(parents=True, exist_ok=True)
+        np.savez_compressed(out / path.name, **predictions)
+    print(f"Wrote the predictions for {source} to {out}")
 
 
 def main() -> None:
-    folder = Path(__file__).resolve().parent
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("inputs", nargs="?", type=Path, help="an .npz, or a folder of them")
+    parser.add_argument("--out", type=Path, help="a folder, which gets a file for each")
+    given, folder = parser.parse_args(), Path(__file__).resolve().parent
+    if bool(given.inputs) != bool(given.out) or (not given.inputs and sys.stdin.isatty()):
+        parser.error("give both inputs and --out, or else an .npz on standard input")
     try:
         if not (folder / WEIGHTS).is_file():
             raise UsageError(f"{folder} has no {WEIGHTS}. Run the predict.py that training saves.")
-        inputs = _read_inputs()
-        predictions: dict[str, Any] = predict(load(folder), inputs)
-    except UsageError as error:
+        if given.inputs:
+            answer_files(load(folder), given.inputs, given.out)
+        else:
+            data = sys.stdin.buffer.read()
+            np.savez(sys.stdout.buffer, **_answer(load(folder), data, "Standard input"))
+    except (UsageError, OSError) as error:
         sys.exit(f"Error: {error}")
-    if "ids" in inputs:
-        predictions["ids"] = inputs["ids"]
-    np.savez(sys.stdout.buffer, **predictions)
 
 
 if __name__ == "__main__":
