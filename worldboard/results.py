@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TypeVar
 
+from numpy.typing import ArrayLike
+
 from worldboard import stats
 from worldboard.schemas import CurvePoint, Diagnostics, Group, Loss, Outcome, Result, TaskScore
 from worldboard.tracks import Aggregation, Episode, Manifest, Split, get_track
@@ -33,14 +35,21 @@ def summarise(
 ) -> Summary:
     """`outcomes` is by position in the manifest, and holds all of `split`, or of the ranked one."""
     positions = manifest.positions(split or manifest.ranked_split)
-    played = [(manifest.episodes[position], outcomes[position]) for position in positions]
+    judged = [(manifest.episodes[position], outcomes[position]) for position in positions]
+    track = get_track(manifest.track)
+    played = [
+        (episode, outcome.model_copy(update={"score": score}))
+        for (episode, outcome), score in zip(
+            judged, track.pool(judged, manifest.rules), strict=True
+        )
+    ]
     families = {episode.task: episode.family for episode, _ in played}
     score_of = {(episode.task, episode.run): outcome.score for episode, outcome in played}
     runs = sorted({episode.run for episode, _ in played})
     scores = [[score_of[task, run] for task in families] for run in runs]
 
-    rule = get_track(manifest.track).aggregation
-    estimate = stats.estimate(scores, rule.aggregate, bounds=(rule.floor, rule.ceiling))
+    rule = track.aggregation
+    overall = estimate(scores, rule.aggregate, rule)
     tasks = [
         TaskScore(task=task, family=family, score=fmean(score_of[task, run] for run in runs))
         for task, family in families.items()
@@ -48,8 +57,8 @@ def summarise(
     faults = Counter(outcome.fault for _, outcome in played if outcome.fault)
     measures = _measures(played)
     result = Result(
-        score=estimate.value,
-        ci=estimate.ci,
+        score=overall.value,
+        ci=overall.ci,
         tasks=tasks,
         diagnostics=Diagnostics(
             episodes=len(played),
@@ -61,7 +70,15 @@ def summarise(
             groups=_groups(played, rule),
         ),
     )
-    return Summary(result, scores)
+    return Summary(track.refine(result, judged, manifest.rules), scores)
+
+
+def estimate(table: ArrayLike, aggregate: str, rule: Aggregation) -> stats.Estimate:
+    """Of a table of a track's scores. Results and boards both use it, and so agree."""
+    found = stats.estimate(table, aggregate, bounds=rule.bounds)
+    if found.ci is None or aggregate == "optimality_gap":
+        return found
+    return stats.Estimate(found.value, max(found.ci[0], rule.floor), min(found.ci[1], rule.ceiling))
 
 
 def _groups(played: _Played, rule: Aggregation) -> dict[str, dict[str, Group]]:
@@ -85,7 +102,7 @@ def _group(played: _Played, rule: Aggregation) -> Group:
     # A group that holds only some runs of a task makes no table to resample.
     if len({len(runs) for runs in by_task.values()}) == 1:
         table = list(zip(*by_task.values(), strict=True))
-        ci = stats.estimate(table, "mean", bounds=(rule.floor, rule.ceiling)).ci
+        ci = estimate(table, "mean", rule).ci
     return Group(
         score=fmean(outcome.score for _, outcome in played),
         ci=ci,
@@ -123,10 +140,10 @@ def _point(at: int, values: Sequence[tuple[str, float]], rule: Aggregation) -> C
     table = list(zip(*by_task, strict=True)) if is_table else [(value,) for value in pooled]
     # A gap to the best score means nothing for a measure in other units.
     aggregate = "mean" if rule.aggregate == "optimality_gap" else rule.aggregate
-    estimate = stats.estimate(table, aggregate, _CURVE_REPS)
+    found = stats.estimate(table, aggregate, _CURVE_REPS)
     # fmean is exact, so the value does not depend on the order of the episodes.
-    value = fmean(pooled) if aggregate == "mean" else estimate.value
-    return CurvePoint(at=at, value=value, episodes=len(pooled), ci=estimate.ci)
+    value = fmean(pooled) if aggregate == "mean" else found.value
+    return CurvePoint(at=at, value=value, episodes=len(pooled), ci=found.ci)
 
 
 def _collect(pairs: Iterable[tuple[_Key, _Value]]) -> dict[_Key, list[_Value]]:

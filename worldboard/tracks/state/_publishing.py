@@ -1,0 +1,147 @@
+"""An organiser's episodes as a data set. They pass through the disk, so memory stays flat."""
+
+import math
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import IO
+
+from worldboard.errors import DatasetError
+from worldboard.states import Trajectory
+from worldboard.states._windows import CONTEXT, Windows, join, window_of
+from worldboard.tracks import Dataset, Split
+from worldboard.tracks.state._batches import Shelf, Task, deal
+from worldboard.tracks.state._protocol import MOST_ENTITIES
+from worldboard.tracks.state._secrecy import Screen, veiled
+from worldboard.tracks.state._storage import dump, load
+from worldboard.tracks.video._spool import Spool
+
+_USUAL_RUNS = 6
+_MOST_WINDOWS, _MOST_SLOTS = 256, 256 * 52
+"""In a batch."""
+_MOST_SAMPLES, _WINDOWS_FOR_A_SAMPLE = 8, 10
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file's episodes."""
+
+    game: str
+    trajectories: Iterable[Trajectory]
+    scenarios: bool = False
+    entities: int | None = None
+    """The most that the game has, if that is known."""
+
+
+@dataclass
+class _Pile:
+    """A task's windows, waiting until it is known how many batches they make."""
+
+    task: Task
+    scratch: IO[bytes]
+    entities: int = 0
+    veil: bool = False
+    places: list[tuple[int, int]] = field(default_factory=list)
+    scenarios: list[str | None] = field(default_factory=list)
+
+    def add(self, window: Windows) -> None:
+        data = dump(window)
+        self.places.append((len(data), self.scratch.tell()))
+        self.scenarios.append(window.scenarios[0])
+        self.scratch.write(data)
+        self.entities = max(self.entities, window.entities)
+
+    def shelve(self, shelf: Shelf, split: Split, runs: int) -> None:
+        self.scratch.flush()
+        for run, dealt in enumerate(deal(self.scenarios, runs)):
+            windows = [load(os.pread(self.scratch.fileno(), *self.places[at])) for at in dealt]
+            if self.veil:
+                windows = [veiled(join([each], self.entities)) for each in windows]
+            shelf.add(split, self.task, run, windows, self.entities)
+
+    @property
+    def fewest_runs(self) -> int:
+        return math.ceil(len(self.places) / min(_MOST_WINDOWS, _MOST_SLOTS // self.entities))
+
+
+def build(
+    title: str, sources: Iterable[Source], *, hidden: bool, notes: Sequence[str] = ()
+) -> Dataset:
+    """A game's sources come together. `notes` is read last. Raises DatasetError."""
+    shelf, left_out = Shelf(Spool()), Counter[str]()
+    samples: list[_Pile] = []
+    ranked: list[_Pile] = []
+    with tempfile.TemporaryFile() as scratch:
+        for game, own in groupby(sources, key=lambda source: source.game):
+            sample, *tasks = _pile_up(game, own, scratch, left_out, hidden=hidden)
+            samples += [sample] * bool(sample.places)
+            ranked += [each for each in tasks if each.places]
+        if not ranked:
+            raise DatasetError(
+                f"No window is left to score. {_reasons(left_out)} Give episodes of more than "
+                f"{CONTEXT} frames, in which something is mutable."
+            )
+        usual = min(_USUAL_RUNS, *(len(each.places) for each in ranked))
+        runs = max(usual, *(each.fewest_runs for each in ranked))
+        for pile in samples:
+            pile.shelve(shelf, "dev", 1)
+        for pile in ranked:
+            pile.shelve(shelf, "test" if hidden else "dev", runs)
+    sentences = [_introduce(ranked), *notes, _reasons(left_out)]
+    return shelf.dataset(title, " ".join(filter(None, sentences)))
+
+
+def _pile_up(
+    game: str,
+    sources: Iterable[Source],
+    scratch: IO[bytes],
+    left_out: Counter[str],
+    *,
+    hidden: bool,
+) -> list[_Pile]:
+    """The public samples, the test windows and the scenarios' windows."""
+    piles = sample, test, staged = [
+        _Pile(Task(game, each), scratch) for each in (False, False, True)
+    ]
+    screen, entities = Screen(), 0
+    for source in sources:
+        pile, entities = staged if source.scenarios else test, max(entities, source.entities or 0)
+        for trajectory in source.trajectories:
+            # No secret chooses the samples, so importing again shows no more.
+            wanted = min(_MOST_SAMPLES, math.ceil(len(test.places) / _WINDOWS_FOR_A_SAMPLE))
+            public = hidden and pile is test and len(sample.places) < wanted
+            if (window := window_of(trajectory)) is None:
+                left_out[f"as they have {CONTEXT} frames or fewer"] += 1
+            elif not window.mutable_mask.any():
+                left_out["as nothing in them is mutable"] += 1
+            elif hidden and not screen.admits(window, public=public):
+                left_out["as a hidden future would be handed out"] += 1
+            else:
+                (sample if public else pile).add(window)
+    entities = max(entities, *(each.entities for each in piles))
+    if entities > MOST_ENTITIES:
+        raise DatasetError(
+            f"{game} has {entities:,} entities, and a model's answer has room for "
+            f"{MOST_ENTITIES:,}. Leave out those that do not matter."
+        )
+    for pile in piles:
+        pile.entities, pile.veil = entities, screen.slots_tell
+    return piles
+
+
+def _introduce(ranked: Sequence[_Pile]) -> str:
+    windows = sum(len(each.places) for each in ranked)
+    games = ", ".join(dict.fromkeys(each.task.game for each in ranked))
+    veil = " Slots that are not alive in a context are blank, as they could tell what will spawn."
+    return (
+        f"From {CONTEXT} frames of a game's state and the next 20 actions, predict where each "
+        f"entity will be and whether it is alive. Games: {games}. Windows, one from each episode: "
+        f"{windows:,}.{veil * any(each.veil for each in ranked)}"
+    )
+
+
+def _reasons(left_out: Counter[str]) -> str:
+    return " ".join(f"Episodes left out {why}: {count:,}." for why, count in left_out.items())

@@ -1,0 +1,93 @@
+"""Keeps the inputs of an organiser's hidden data from telling its futures."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from worldboard.errors import DatasetError
+from worldboard.states._windows import SCORED_CHANNELS, Flags, Floats, Windows
+from worldboard.tracks import Dataset, Split
+from worldboard.tracks.state._storage import load
+
+
+class Screen:
+    """Is shown one game's windows, one at a time."""
+
+    def __init__(self) -> None:
+        self._shown: set[int] = set()
+        self._futures: set[int] = set()
+        self._sizes: set[int] = set()
+        self._dormant: dict[int, bytes] = {}
+        self._dormant_vary = False
+
+    def admits(self, window: Windows, *, public: bool) -> bool:
+        """False if its future has been handed out, or it would hand out another's."""
+        context, future = _fingerprints(window, 0)
+        shown, hidden = (context | future, set()) if public else (context, future)
+        if not (shown.isdisjoint(self._futures) and hidden.isdisjoint(self._shown)):
+            return False
+        self._shown |= shown
+        self._futures |= hidden
+        self._sizes.add(window.entities)
+        for slot in np.flatnonzero(_dormant(window)[0]):
+            rows = (window.registry, window.mutable_mask, window.gameplay_mask)
+            said = b"".join(each[0, slot].tobytes() for each in rows)
+            self._dormant_vary |= self._dormant.setdefault(int(slot), said) != said
+        return True
+
+    @property
+    def slots_tell(self) -> bool:
+        """Whether slots differ by episode before they are in use, and so may tell what spawns."""
+        return len(self._sizes) > 1 or self._dormant_vary
+
+
+def veiled(windows: Windows) -> Windows:
+    """Padding, and every slot that is not alive in the context, become blank and mutable alike."""
+    dormant = _dormant(windows)
+    return replace(
+        windows,
+        registry=np.where(dormant[..., None], np.float32(0), windows.registry),
+        states=np.where(dormant[:, None, :, None], np.float32(0), windows.states),
+        mutable_mask=windows.mutable_mask | dormant,
+        gameplay_mask=windows.gameplay_mask & ~dormant[..., None],
+    )
+
+
+def check_apart(dataset: Dataset) -> None:
+    """That the sealed windows are not the others over again. Raises DatasetError.
+
+    Games repeat some states by chance, as they do after a serve, so a few may be alike.
+    """
+    for game in {each.family for each in dataset.episodes if each.split == "private"}:
+        known: set[int] = set()
+        for context, future in _every_window(dataset, game, "dev", "test"):
+            known |= context | future
+        sealed = [future for _, future in _every_window(dataset, game, "private") if future]
+        repeated = sum(future <= known for future in sealed)
+        if 2 * repeated > len(sealed):
+            raise DatasetError(
+                f"{repeated} of the {len(sealed)} held-out windows of {game} are in the rest of "
+                "the data too, so sealing would not hide them. Keep each episode in one of the two."
+            )
+
+
+def _every_window(dataset: Dataset, game: str, *splits: Split) -> Iterator[tuple[set[int], ...]]:
+    for episode in dataset.episodes:
+        if episode.family == game and episode.split in splits and episode.files:
+            windows = load(dataset.files[episode.files[0]])
+            yield from (_fingerprints(windows, row) for row in range(len(windows)))
+
+
+def _dormant(windows: Windows) -> Flags:
+    return np.asarray((windows.states[..., 2] <= 0.5).all(axis=1))
+
+
+def _fingerprints(windows: Windows, row: int) -> tuple[set[int], set[int]]:
+    """Of the context's frames, and of the later frames that are none of them."""
+
+    def each_of(frames: Floats) -> set[int]:
+        return {hash(frame[frame[:, 2] > 0.5, :SCORED_CHANNELS].tobytes()) for frame in frames}
+
+    context = each_of(windows.states[row])
+    return context, each_of(windows.truth.states[row]) - context

@@ -1,0 +1,10 @@
+"""Predictions over the truth, in a browser."""
+
+from pathlib import Path
+
+from worldboard.tracks import Showcase
+from worldboard.tracks.state._showcase._footage import footage
+
+__all__ = ["SHOWCASE"]
+
+SHOWCASE = Showcase(static=Path(__file__).parent / "static", footage=footage)
