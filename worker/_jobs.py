@@ -12,6 +12,7 @@ from worldboard.store import Site, benchmarks, leases, pieces, pipeline, ranking
 from worldboard.store.leases import Lease
 from worldboard.tracks import Manifest
 from worldboard.worker._importing import make_draft
+from worldboard.worker._models import BatchGateway
 
 
 @dataclass(frozen=True)
@@ -67,15 +68,22 @@ def play(work: Assignment) -> None:
             entrant = work.entrant()
         except SubmissionError as error:
             raise PlatformError(f"An upload that was prepared once fails here: {error}") from error
+        assert lease.submission is not None
+        # Baselines and outputs ask no model.
+        may_ask = lease.submission.user_id is not None and isinstance(entrant, Image)
+        gateway = BatchGateway(site, lease) if may_ask else None
         relay = Relay(
             work.backend,
             entrant,
             manifest,
             lambda name: site.blobs.get(manifest.files[name]),
             work.should_stop,
+            gateway if gateway and gateway.offers_models else None,
         )
         with closing(relay):
             for position in unplayed:
+                if gateway:
+                    gateway.position = position
                 pipeline.record_episode(site, lease, relay.play(position))
                 if position != unplayed[-1] and leases.should_give_way(site, lease):
                     raise Interrupted

@@ -5,7 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
-from worldboard.errors import PlatformError, SubmissionError, UploadError
+from worldboard.errors import PlatformError, SubmissionError, UnprovidedError, UploadError
 from worldboard.sandboxes import Backend
 from worldboard.sandboxes.relay import Interrupted
 from worldboard.store import Site, leases, pipeline, wording, workers
@@ -102,4 +102,6 @@ class Performer:
 
 def _is_charged(lease: Lease, error: SubmissionError) -> bool:
     """Refused outputs are free, and so is what may be outputs that are too broken to tell."""
+    if isinstance(error, UnprovidedError):
+        return False
     return not (isinstance(error, UploadError) and wording.outputs_of(lease.version.track))

@@ -10,7 +10,7 @@ from contextlib import closing
 
 from worldboard.errors import InputError
 from worldboard.sandboxes import open_backend
-from worldboard.store import Site, workers
+from worldboard.store import Site, model_keys, workers
 from worldboard.worker import _reconciler
 from worldboard.worker._listener import listen, stand_in
 from worldboard.worker._performer import Performer
@@ -28,6 +28,7 @@ def run_worker(site: Site) -> None:
             "A worker needs the queue. Set WORLDBOARD_REDIS_URL, or start `worldboard serve` on "
             "this data folder first."
         )
+    model_keys.prepare(site)
     worker_id = f"{os.getpid()}-{secrets.token_hex(4)}"
     owner = _reconciler.sandbox_owner(site, worker_id)
     beat = site.settings.lease_seconds / _BEATS_A_LEASE

@@ -7,6 +7,7 @@ from worldboard.app._api import (
     _benchmarks,
     _board_views,
     _citations,
+    _gateway,
     _handouts,
     _openapi,
     _organising,
@@ -27,6 +28,7 @@ _VERSIONED = (
     _submissions.api,
     _citations.api,
     _versions.api,
+    _gateway.api,
     _organising.api,
     _service.api,
 )

@@ -11,6 +11,7 @@ from worldboard.app._pages import (
     _board_views,
     _boards,
     _citations,
+    _keys,
     _organising,
     _reference,
     _sessions,
@@ -35,7 +36,7 @@ def install(app: Flask) -> None:
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)
-    for module in (_board_views, _citations):
+    for module in (_board_views, _citations, _keys):
         app.register_blueprint(module.pages)
     install_showcase(app)
 

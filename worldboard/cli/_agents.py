@@ -58,6 +58,12 @@ def run(
     jobs: Annotated[
         int | None, typer.Option(min=1, show_default="one a core", help="Episodes at once.")
     ] = None,
+    gateway: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", envvar="WORLDBOARD_GATEWAY", help="The language models on offer."
+        ),
+    ] = None,
     runs: options.Runs = None,
     settings: options.TrackSettings = None,
     memory_mib: options.MemoryMib = None,
@@ -69,6 +75,7 @@ def run(
     from worldboard import local
     from worldboard.cli._output import progress_of, say, show_cautions, show_result
     from worldboard.evidence import Subject, write_bundle
+    from worldboard.gateway import read_config
     from worldboard.results import summarise
     from worldboard.tracks import Manifest
 
@@ -78,6 +85,7 @@ def run(
     os.environ.setdefault("WORLDBOARD_HOST_BASES", "*")
     if evidence is not None and (evidence.is_dir() or not evidence.parent.is_dir()):
         raise InputError(f"--evidence {evidence} must name a file in a folder that exists.")
+    models = read_config(gateway) if gateway else None
     with progress_of("Making tasks") as progress:
         recipe = options.recipe(settings, runs=runs)
         track, dataset = local.load_benchmark(benchmark, recipe, progress)
@@ -108,12 +116,16 @@ def run(
             dataset.files.__getitem__,
             jobs=jobs or options.cores(),
             on_record=on_record,
+            models=models,
+            on_outage=lambda outage: say(f"{outage} The episode is played again."),
         )
     result = summarise(manifest, {record.position: record.outcome for record in records}).result
     if as_json:
         print(result.model_dump_json(indent=2))
     else:
-        show_result(result, track.aggregation.unit)
+        show_result(result, track.aggregation.unit, track.columns)
+    if spending := _spending(records):
+        (say if as_json else print)(spending)
     show_cautions(track.cautions(manifest.rules))
     if evidence is not None:
         with evidence.open("wb") as file:
@@ -140,6 +152,20 @@ def verify(bundle: Annotated[Path, typer.Argument(help="A submission's evidence.
         print("The overall score follows from them.")
     else:
         print("The overall score is not checked: the bundle does not hold all ranked episodes.")
+
+
+def _spending(records: "list[Record]") -> str | None:
+    requests, read, written, usd = (
+        sum(record.cost.get(name, 0) for record in records)
+        for name in ("requests", "input_tokens", "output_tokens", "usd")
+    )
+    if not requests:
+        return None
+    estimated = any(each.estimated for record in records for each in record.exchanges)
+    return (
+        f"Models: {requests:,.0f} requests, {read:,.0f} tokens in and {written:,.0f} out, "
+        f"${usd:,.4f}{', partly estimated' if estimated else ''}"
+    )
 
 
 class _Commentary:

@@ -2,13 +2,14 @@
 
 from worldboard.client._boards import BoardCalls
 from worldboard.client._connection import DEFAULT_URL, ApiError
+from worldboard.client._gateway import GatewayCalls
 from worldboard.client._handouts import HandoutCalls
 from worldboard.client._submissions import SubmissionCalls
 
 __all__ = ["DEFAULT_URL", "ApiError", "Client"]
 
 
-class Client(BoardCalls, HandoutCalls, SubmissionCalls):
+class Client(BoardCalls, GatewayCalls, HandoutCalls, SubmissionCalls):
     """`url` and `token` default to WORLDBOARD_URL and WORLDBOARD_TOKEN. Reading needs no token.
 
     Methods raise ApiError when the service refuses, and PlatformError when it cannot be reached.

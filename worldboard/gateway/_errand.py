@@ -52,7 +52,7 @@ class Errand:
         self.lost = Spend()
 
     def run(self, output_tokens: int) -> None:
-        """Raises Refusal for the agent's own fault, and else Outage, SubmissionError or Abandoned."""
+        """Raises Refusal for the agent's fault, and else Outage, SubmissionError or Abandoned."""
         self.sent = self.request.outgoing(output_tokens)
         try:
             try:

@@ -27,7 +27,7 @@ class Tab(Protocol):
     """One attempt at one episode, in its submission's ledger. Threads share it."""
 
     def hold(self, source: Source, decide: Callable[[Balance], Spend | None]) -> Spend | None:
-        """Set aside what `decide` makes of the submission's balance, which nobody moves meanwhile."""
+        """Set aside what `decide` makes of the submission's balance, under its lock."""
 
     def settle(self, source: Source, held: Spend, spent: Spend, lost: Spend) -> None:
         """End a hold. `lost` went on attempts that failed, and counts against no budget."""

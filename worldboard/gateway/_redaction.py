@@ -8,7 +8,6 @@ import json
 import re
 import threading
 from collections.abc import Hashable, Iterable, Iterator
-from os.path import commonprefix
 
 MARK = "[thinking]"
 
@@ -94,7 +93,8 @@ class Redactor:
             if len(letters) >= _LEAST_WHOLE_THOUGHT:
                 self._short_thoughts[key] = letters
             return
-        known = len(commonprefix((self._thoughts.get(key, ""), letters)))
+        before = self._thoughts.get(key, "")
+        known = len(before) if letters.startswith(before) else 0
         self._thoughts[key] = letters
         first = max(0, known - _GRAM + _STRIDE) // _STRIDE * _STRIDE
         for offset in range(first, len(letters) - _GRAM + 1, _STRIDE):

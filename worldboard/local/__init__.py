@@ -15,6 +15,7 @@ from pathlib import Path
 
 from worldboard.errors import InputError, NotFoundError
 from worldboard.evidence import Record
+from worldboard.gateway import Config, Gateway, MemoryLedger, Outage
 from worldboard.handout import read_dev_split
 from worldboard.local._dev_cache import dev_split
 from worldboard.sandboxes import Backend, open_backend, pack_submission
@@ -80,8 +81,14 @@ def play_all(
     *,
     jobs: int,
     on_record: Callable[[Record], None] = lambda _: None,
+    models: Config | None = None,
+    on_outage: Callable[[Outage], None] = lambda _: None,
 ) -> list[Record]:
-    """The records of all the manifest's ranked episodes, in its order."""
+    """The records of all the manifest's ranked episodes, in its order.
+
+    `models` are reached with keys from the environment. An episode that meets an outage is played
+    again, as often as they allow.
+    """
     unplayed: queue.SimpleQueue[int | None] = queue.SimpleQueue()
     positions = manifest.positions(manifest.ranked_split)
     jobs = min(jobs, len(positions))
@@ -89,14 +96,28 @@ def play_all(
         unplayed.put(position)
     records: list[Record] = []
     stopping, one_at_a_time = threading.Event(), threading.Lock()
+    ledger = MemoryLedger()
 
     def play_some(backend: Backend, entrant: Entrant) -> None:
-        with closing(Relay(backend, entrant, manifest, read_file, stopping.is_set)) as relay:
-            for position in iter(unplayed.get, None):
-                record = relay.play(position)
-                with one_at_a_time:
-                    records.append(record)
-                    on_record(record)
+        position = unplayed.get()
+        gateway = None
+        if models is not None and models.upstreams:
+            gateway = Gateway(models, open_tab=lambda: ledger.tab(position or 0))
+        while position is not None:
+            relay = Relay(backend, entrant, manifest, read_file, stopping.is_set, gateway)
+            try:
+                while position is not None:
+                    record = relay.play(position)
+                    with one_at_a_time:
+                        records.append(record)
+                        on_record(record)
+                    position = unplayed.get()
+            except Outage as outage:
+                if models is None or ledger.tab(position or 0).replays() > models.retries.replays:
+                    raise
+                on_outage(outage)
+            finally:
+                relay.close()
 
     with _prepared(submission, manifest) as prepared, ThreadPoolExecutor(jobs) as pool:
         try:

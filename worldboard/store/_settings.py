@@ -11,6 +11,7 @@ from worldboard.limits import MIB
 
 REDIS_ADDRESS_FILE = "redis.url"
 """In a data folder, while `serve` runs: where its private Redis listens."""
+SHORTEST_VAULT_KEY = 32
 
 
 class Settings(FromEnvironment):
@@ -31,6 +32,19 @@ class Settings(FromEnvironment):
     """The shipped benchmarks that the site publishes by itself: slugs, `all` or `none`."""
     proxies: int = Field(default=0, ge=0)
     """Reverse proxies in front of the web role, whose X-Forwarded-* headers are believed."""
+    gateway: Path | None = None
+    """The TOML file that lists the upstreams of language models."""
+    vault_key: str | None = Field(default=None, min_length=SHORTEST_VAULT_KEY, repr=False)
+    """The secret that encrypts their keys."""
+    config_dir: Path | None = None
+    """Where gateway.toml and vault.key are, for the two settings above if they are not given."""
+
+    @property
+    def gateway_file(self) -> Path | None:
+        if self.gateway is None and self.config_dir is not None:
+            usual = self.config_dir / "gateway.toml"
+            return usual if usual.exists() else None
+        return self.gateway
 
     @property
     def max_upload_bytes(self) -> int:
@@ -57,5 +71,6 @@ class Settings(FromEnvironment):
         return cls.from_environment(
             database_url=f"sqlite:///{data / 'worldboard.db'}",
             blob_url=str(data / "blobs"),
+            config_dir=str(data),
             redis_url=address.read_text() if address.exists() else None,
         )

@@ -1,0 +1,62 @@
+"""The account's page of language models and keys."""
+
+from apiflask import APIBlueprint
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from worldboard.app._callers import login_required, member
+from worldboard.app._current import current_site
+from worldboard.app._problems import status_of
+from worldboard.errors import InputError
+from worldboard.schemas import KeyOrder, KeyOwner
+from worldboard.store import model_keys, model_spending, teams
+
+pages = APIBlueprint("keys", __name__, url_prefix="/account/keys", enable_openapi=False)
+
+
+@pages.before_request
+@login_required
+def _for_members_only() -> None:
+    pass
+
+
+@pages.errorhandler(InputError)
+def _show_refusal(error: InputError) -> ResponseReturnValue:
+    return overview(error), status_of(error)
+
+
+@pages.get("")
+def overview(error: InputError | None = None) -> str:
+    site, account = current_site(), member()
+    return render_template(
+        "keys.html",
+        account=account,
+        offered=model_keys.offered(site, account),
+        teams=teams.of_user(site, account.id),
+        spending=model_spending.summary(site).items if account.is_admin else [],
+        error=error,
+    )
+
+
+@pages.post("/<upstream>")
+def set_key(upstream: str) -> ResponseReturnValue:
+    order = KeyOrder(key=request.form.get("key", ""), **dict(_owner()))
+    model_keys.put(current_site(), member(), upstream, order)
+    return _done(f"The key to {upstream} is stored. It cannot be shown again.")
+
+
+@pages.post("/<upstream>/remove")
+def remove_key(upstream: str) -> ResponseReturnValue:
+    model_keys.remove(current_site(), member(), upstream, _owner())
+    return _done(f"The key to {upstream} is deleted.")
+
+
+def _owner() -> KeyOwner:
+    """With a prefix, as a team may be called `organiser`."""
+    kind, _, team = request.form.get("owner", "").partition(":")
+    return KeyOwner(team=team or None, organiser=kind == "organiser")
+
+
+def _done(message: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_for(".overview"), 303)
