@@ -67,6 +67,10 @@ class Sandbox(ABC):
         """
 
     @abstractmethod
+    def check(self) -> None:
+        """Raises PlatformError if the host has failed its port."""
+
+    @abstractmethod
     def kill(self) -> None:
         """Return only once every process has ended, so that none still writes to a folder."""
 
@@ -113,7 +117,7 @@ class Backend(ABC):
     ) -> tuple[Image, Sequence[Mounted]]:
         """The runtime image with more tools, and the mounts that give it these packages.
 
-        Raises UnequippedError if one is not installed.
+        Raises UnprovidedError if one is not installed.
         """
 
     @abstractmethod
@@ -151,7 +155,7 @@ class Backend(ABC):
 
         With `disk`, which is only for a judge's image, it may also write to /workspace.
         Raises SubmissionError when the image's own command cannot be started, and
-        UnequippedError when the limits grant GPUs that the host cannot.
+        UnprovidedError when the limits grant GPUs that the host cannot.
         """
 
     @abstractmethod

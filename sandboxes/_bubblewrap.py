@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from worldboard.errors import UnprovidedError
 from worldboard.limits import Limits
 from worldboard.sandboxes import _bubblewrap_command
 from worldboard.sandboxes._backend import Image
@@ -23,7 +24,6 @@ from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, as_tar, read_folder, write_folder
 from worldboard.sandboxes._settings import SandboxSettings
-from worldboard.sandboxes._unequipped import UnequippedError
 from worldboard.sandboxes._unpacker.wire import WORKSPACE, Launch
 from worldboard.sandboxes._work_folder import WorkFolder
 
@@ -96,7 +96,7 @@ class BubblewrapBackend(ImageBackend):
         fittings: Fittings = BARE,
     ) -> PipedSandbox:
         if limits.gpus:
-            raise UnequippedError(
+            raise UnprovidedError(
                 "This benchmark grants GPUs, which the worker's sandbox, bubblewrap, cannot pass "
                 "on. Run it on Docker with the NVIDIA Container Toolkit."
             )

@@ -51,15 +51,18 @@ class BubblewrapSandbox(PipedSandbox):
             raise
 
     def inspect(self) -> Exit:
+        self.check()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(10 if self._ended else 0)
         code = self._process.returncode
         # bubblewrap reports its program's signal as a code over 128, so this one was its own.
         if self._fault or (code is not None and code < 0):
             raise PlatformError(f"A sandbox was stopped from outside: {self._fault or code}.")
+        return self._exit(code, self._watchdog.out_of_memory, self._watchdog.out_of_processes)
+
+    def check(self) -> None:
         if self._port and self._port.fault:
             raise PlatformError(f"A sandbox's port failed: {self._port.fault}.")
-        return self._exit(code, self._watchdog.out_of_memory, self._watchdog.out_of_processes)
 
     def kill(self) -> None:
         self.close()

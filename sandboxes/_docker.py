@@ -12,7 +12,7 @@ from typing import Any
 import docker
 from docker.errors import APIError, DockerException, NotFound
 
-from worldboard.errors import PlatformError
+from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import _docker_folders, _docker_port, _registry
 from worldboard.sandboxes._backend import Image
@@ -31,7 +31,6 @@ from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, as_tar
 from worldboard.sandboxes._settings import SandboxSettings
-from worldboard.sandboxes._unequipped import UnequippedError
 from worldboard.sandboxes._unpacker.wire import RUNTIME, Launch
 
 _DIGEST_LABEL = "worldboard.digest"
@@ -110,6 +109,10 @@ class DockerBackend(ImageBackend):
     def _sees_cache(self) -> bool:
         return _docker_folders.sees_cache(self)
 
+    @cached_property
+    def _shares_loopback(self) -> bool:
+        return not self.settings.sandbox_runtime or _docker_port.runtime_shares_loopback(self)
+
     def discard(self, image: Image) -> None:
         self._await_removals()
         with host_faults(), suppress(NotFound):
@@ -145,6 +148,12 @@ class DockerBackend(ImageBackend):
         host.setdefault("Mounts", []).extend(map(_docker_folders.mount_config, fittings.mounts))
         if limits.gpus and access is Access.SCRATCH:
             host["DeviceRequests"] = [gpu_request(limits.gpus, self.settings.sandbox_gpus)]
+        if fittings.admit and not self._shares_loopback:
+            raise UnprovidedError(
+                f"Under the runtime {self.settings.sandbox_runtime}, an agent cannot reach the "
+                "model gateway. For gVisor, add --network=host to the runtime's arguments in "
+                "Docker's daemon.json: a sandbox still has only its own loopback."
+            )
         try:
             if fittings.admit:
                 return _docker_port.run_with_port(self, image, config, limits, fittings.admit)
@@ -152,7 +161,7 @@ class DockerBackend(ImageBackend):
         except APIError as error:
             cause = str(error.explanation)
             if limits.gpus and _NO_GPU.search(cause):
-                raise UnequippedError(
+                raise UnprovidedError(
                     f"This benchmark grants {limits.gpus} GPU(s), and the worker's Docker has too "
                     "few. Give it GPUs, and install the NVIDIA Container Toolkit."
                 ) from error

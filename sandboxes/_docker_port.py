@@ -5,7 +5,7 @@ import select
 import socket
 import threading
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from worldboard.errors import PlatformError
@@ -41,6 +41,18 @@ def run_with_port(
         raise
     sandbox.port = port
     return sandbox
+
+
+def runtime_shares_loopback(backend: "DockerBackend") -> bool:
+    """gVisor by default gives each container a network stack of its own."""
+    config = container_config(_LIMITS, Access.SCRATCH, backend.settings.sandbox_runtime)
+    config["Cmd"] = ["python", "-c", f"import socket; socket.create_connection({ADDRESS}, 30)"]
+    trial = run_with_port(backend, backend.runtime_image(), config, _LIMITS, socket.socket.close)
+    with closing(trial):
+        with suppress(EOFError):
+            while trial.read(_START_SECONDS):
+                pass
+        return trial.inspect().code == 0
 
 
 class DockerPort:

@@ -5,6 +5,7 @@ import socket
 import ssl
 import struct
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -13,14 +14,13 @@ from typing import TYPE_CHECKING, Any
 import docker
 from docker.errors import APIError
 
-from worldboard.errors import PlatformError
+from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import _confinement
 from worldboard.sandboxes._backend import Exit, Output
 from worldboard.sandboxes._confinement import Access
 from worldboard.sandboxes._images import host_faults
 from worldboard.sandboxes._piped import PIECE_BYTES, PipedSandbox
-from worldboard.sandboxes._unequipped import UnequippedError
 from worldboard.sandboxes._unpacker.wire import WORKSPACE
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def container_config(limits: Limits, access: Access, runtime: str | None) -> dic
 def gpu_request(count: int, ours: Sequence[str]) -> dict[str, Any]:
     """As `docker run --gpus` asks. `ours` are those that the worker may grant, or none for any."""
     if 0 < len(ours) < count:
-        raise UnequippedError(
+        raise UnprovidedError(
             f"This benchmark grants {count} GPUs, and WORLDBOARD_SANDBOX_GPUS names {len(ours)}. "
             "Name more."
         )
@@ -110,8 +110,7 @@ class DockerSandbox(PipedSandbox):
             raise
 
     def inspect(self) -> Exit:
-        if self.port:
-            self.port.check()
+        self.check()
         with host_faults():
             if self._ended:
                 self._api.wait(self.container, timeout=30)
@@ -124,6 +123,10 @@ class DockerSandbox(PipedSandbox):
                 return self._killed(code)
             return self._exit(code, out_of_memory, False)
 
+    def check(self) -> None:
+        if self.port:
+            self.port.check()
+
     def has_ended(self) -> bool:
         """For a program that prints nothing."""
         try:
@@ -133,11 +136,14 @@ class DockerSandbox(PipedSandbox):
         return False
 
     def kill(self) -> None:
-        self._ended = True
-        self._detach()  # The engine would wait for us to read what it has yet to send.
-        with host_faults():
+        # The engine waits for us to read on. To detach would close stdin, which is a warning.
+        with host_faults(), ThreadPoolExecutor(1) as aside:
+            killing = aside.submit(self._api.kill, self.container)
+            with suppress(EOFError):
+                while not killing.done():
+                    self.read(0.05)
             with suppress(APIError):  # It has ended by itself.
-                self._api.kill(self.container)
+                killing.result()
             self._api.wait(self.container, timeout=30)
 
     def close(self) -> None:

@@ -17,9 +17,9 @@ from functools import cache
 from importlib.metadata import Distribution
 from pathlib import Path
 
+from worldboard.errors import UnprovidedError
 from worldboard.sandboxes import _recipes
 from worldboard.sandboxes._layer import Layer, files_in, shared_libraries
-from worldboard.sandboxes._unequipped import UnequippedError
 
 AT = "/opt/packages"
 _MOUNT_POINTS = ("workspace", "data", "model", AT.lstrip("/"))
@@ -41,7 +41,7 @@ _EXTRA = re.compile(r"""extra\s*==\s*["']([^"']+)""")
 
 @cache
 def key(names: tuple[str, ...]) -> str:
-    """Raises UnequippedError if one is not installed."""
+    """Raises UnprovidedError if one is not installed."""
     contents = (f"{each.name} {each.version} {each.read_text('RECORD')}" for each in _needed(names))
     return _recipes.digest_of(sys.version, *names, *contents)
 
@@ -80,7 +80,7 @@ def _needed(names: tuple[str, ...]) -> list[Distribution]:
     providers = importlib.metadata.packages_distributions() if names else {}
     for name in names:
         if importlib.util.find_spec(name) is None:
-            raise UnequippedError(
+            raise UnprovidedError(
                 f"This benchmark's commands need the Python package {name}, and the worker lacks "
                 f"it. Install it beside Worldboard and start that again: pip install {name}"
             )

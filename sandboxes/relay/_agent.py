@@ -13,7 +13,6 @@ from worldboard.sandboxes.relay._line import Line
 from worldboard.sandboxes.relay._log import Log
 
 _POLL_SECONDS_ON_A_LINE = 0.025
-_LOG_BEFORE_REDACTION = 2 * MIB
 _LONGEST_CALL = MIB
 _PARTING_SECONDS = 0.25
 
@@ -55,7 +54,7 @@ class AgentEnd:
         self._hints: set[str] = set()
         self._strayed_since_asked = False
         self._over = False
-        self.log = Log(_LOG_BEFORE_REDACTION) if model_line else Log()
+        self.log = Log()
 
     @property
     def cost(self) -> dict[str, float]:
@@ -87,6 +86,7 @@ class AgentEnd:
         with suppress(EOFError):
             while self._output_left >= 0 and (output := self._sandbox.read(0)):
                 self._take(output)
+        self._sandbox.check()
         self._sandbox.kill()
         self._sandbox.close()
         self.log.write(bytes(self._stdout))
@@ -104,6 +104,7 @@ class AgentEnd:
                     self._take(output)
                     self._over = self._output_left < 0
         self.log.write(bytes(self._stdout))
+        self._sandbox.check()
 
     def _next_line(self) -> bytes:
         self._set_turn(self._calls - 1)

@@ -1,7 +1,5 @@
 """An episode's log: the agent's stderr, its stray lines, and our notes."""
 
-from collections.abc import Callable
-
 _USUAL_BYTES = 64 * 1024
 
 
@@ -26,14 +24,6 @@ class Log:
     def note(self, text: str) -> None:
         at_line_start = (self._tail or self._head or b"\n").endswith(b"\n")
         self.write(b"%s[worldboard] %s\n" % (b"" if at_line_start else b"\n", text.encode()))
-
-    def redacted(self, redact: Callable[[bytes], bytes]) -> "Log":
-        """At the usual size. Cutting a larger log only now leaves no half of a secret."""
-        log = Log()
-        for part in (self._head, self._tail) if self._dropped else (self._head + self._tail,):
-            log.write(redact(bytes(part)))
-        log._dropped += self._dropped
-        return log
 
     def __bytes__(self) -> bytes:
         gap = b"\n[worldboard] %d bytes left out.\n" % self._dropped if self._dropped else b""

@@ -26,8 +26,8 @@ class Quarters:
             if line is not None:
                 connections = Connections(line.serve)
                 stack.callback(connections.await_all, _HANG_UP_SECONDS)
-                stack.callback(line.close)
                 stack.callback(connections.hang_up)
+                stack.callback(line.close)
                 variables = line.environment("http://{}:{}".format(*ADDRESS))
                 self._fittings = Fittings(environment=variables, admit=connections.admit)
             if limits.kept_mib:

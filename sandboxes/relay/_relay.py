@@ -61,15 +61,17 @@ class Relay:
             agent = AgentEnd(quarters.start(quarters.memory), limits, self._checkpoint, line)
             outcome, transcript = self._pass_messages(agent, quarters, workshop)
             agent.part()
-            if line:  # Whatever the agent made of an outage, it is not scored on that.
-                line.check()
+        log = bytes(agent.log)
+        if line:
+            line.check()  # Whatever the agent made of an outage, it is not scored on that.
+            log = line.redact(log)
         # Whatever asks for a stop may have killed the agent too, and that is not its fault.
         self._checkpoint()
         return Record(
             position,
             outcome,
             transcript,
-            bytes(agent.log.redacted(line.redact) if line else agent.log),
+            log,
             {**agent.cost, **(line.cost if line else {})},
             exchanges=tuple(line.exchanges) if line else (),
             image=self._image_digest,

@@ -7,10 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from worldboard.errors import PlatformError
+from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.sandboxes._unequipped import UnequippedError
 from worldboard.sandboxes._work_folder import WorkFolder
 from worldboard.sandboxes.relay import Interrupted, _workshop
 from worldboard.workshop import Command, Mount
@@ -165,7 +164,7 @@ def test_a_command_has_the_packages_it_names_and_never_the_core(workshop):
 
 
 def test_what_the_worker_lacks_is_refused_with_the_fix(workshop):
-    with pytest.raises(UnequippedError, match="pip install no_such_package"):
+    with pytest.raises(UnprovidedError, match="pip install no_such_package"):
         workshop.run(shell("true", packages=["no_such_package"]))
-    with pytest.raises(UnequippedError, match="NVIDIA Container Toolkit"):
+    with pytest.raises(UnprovidedError, match="NVIDIA Container Toolkit"):
         workshop.run(shell("true", gpus=64))

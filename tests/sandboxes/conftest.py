@@ -8,6 +8,7 @@ import pytest
 from worldboard.errors import SubmissionError
 from worldboard.limits import Limits
 from worldboard.sandboxes import Exit, SandboxSettings, open_backend
+from worldboard.sandboxes._folders import BARE
 
 
 @dataclass
@@ -53,8 +54,8 @@ class Bench:
     def python(self, code, image=None, **options):
         return self.run(image or self.backend.runtime_image(), ["python", "-c", code], **options)
 
-    def run(self, image, command=None, stdin=b"", seconds=60, **limits):
-        sandbox = self.backend.start(image, Limits(**limits), command)
+    def run(self, image, command=None, stdin=b"", seconds=60, fittings=BARE, **limits):
+        sandbox = self.backend.start(image, Limits(**limits), command, fittings=fittings)
         streams = {"stdout": bytearray(), "stderr": bytearray()}
         deadline = time.monotonic() + seconds
         try:
