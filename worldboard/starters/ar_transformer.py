@@ -77,7 +77,7 @@ class Block(nn.Module):
 class ARTransformer(WorldModel):
     presets: ClassVar = {
         "small": TransformerConfig(),
-        "full": TransformerConfig(**FULL | {"batch_size": 32}, window=28, layers=4, heads=8),
+        "full": TransformerConfig(**FULL, batch_size=32, window=28, layers=4, heads=8),
     }
 
     def __init__(self, config: TransformerConfig, scales: Scales) -> None:

@@ -72,7 +72,7 @@ class D3PM(TokenModel):
     presets: ClassVar = {
         "small": D3PMConfig(),
         "full": D3PMConfig(
-            **FULL | {"batch_size": 256}, heads=8, context_layers=3, layers=3, diffusion_steps=32
+            **FULL, batch_size=256, heads=8, context_layers=3, layers=3, diffusion_steps=32
         ),
     }
 

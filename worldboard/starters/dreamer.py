@@ -108,7 +108,7 @@ class RSSM(nn.Module):
 class Dreamer(WorldModel):
     presets: ClassVar = {
         "small": DreamerConfig(),
-        "full": DreamerConfig(**FULL, window=28, memory=1024, hidden=512, layers=3),
+        "full": DreamerConfig(**FULL, batch_size=32, window=28, memory=1024, hidden=512, layers=3),
     }
 
     def __init__(self, config: DreamerConfig, scales: Scales) -> None:

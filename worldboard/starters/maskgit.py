@@ -44,7 +44,7 @@ class MaskGIT(TokenModel):
     presets: ClassVar = {
         "small": MaskGITConfig(),
         "full": MaskGITConfig(
-            **FULL | {"batch_size": 256}, heads=8, context_layers=3, layers=3, iterations=8
+            **FULL, batch_size=256, heads=8, context_layers=3, layers=3, iterations=8
         ),
     }
 

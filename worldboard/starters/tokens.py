@@ -112,6 +112,7 @@ class TokenModel(WorldModel):
         self.norm = nn.LayerNorm(width)
         self.to_logits = nn.ModuleList(nn.Linear(width, size) for size in self.tokenizer.sizes)
         self.to_repeat = nn.Linear(width, channels)
+        nn.init.ones_(self.to_repeat.bias)
         self.terminal = TerminalHead(width)
 
     def token_loss(self, past: Past, tokens: Tensor) -> Tensor:

@@ -18,7 +18,7 @@ from worldboard.starters.scales import Channel, Scales, Spread
 from worldboard.starters.world_model import CONTEXT, HORIZON, Batch, UsageError, WorldModel
 
 HORIZON_WEIGHTS = {1: 0.1, 10: 0.2, 20: 0.7}
-MEASURED_STEPS = 1_000_000  # of single entities, which is plenty to find the scales
+MEASURED_STEPS = 300_000  # of single entities, which is plenty to find the scales
 EXIT_SECONDS = 1.0
 
 

@@ -49,7 +49,6 @@ class Config:
 # What the `full` presets share.
 FULL: dict[str, Any] = {
     "steps": 50_000,
-    "batch_size": 64,
     "learning_rate": 5e-4,
     "width": 256,
     "bins": 64,
