@@ -64,7 +64,8 @@ INSTRUCTIONS = (
 def ask_for(game: str, windows: Windows, agent: Agent, *, quoting: bool) -> dict[str, Floats]:
     """Raises AgentLost if the calls run out. Its reason is public, so only `quoting` says why."""
     phase = agent.phase(PHASE, TOOLS, len(windows) + 1 + SPARE_CALLS)
-    answer, tensors, cause = _Answer(windows), {}, ""
+    answer, cause = _Answer(windows), ""
+    tensors: Json = {}
     while answer.taken < len(windows):
         call = phase.ask(_question(game, windows, answer.taken) | tensors)
         if call is None:
