@@ -31,7 +31,7 @@ impl World {
         Self {
             entities: entities.collect(),
             score: 0,
-            // Some games are joined on their last lives, so that the data holds their endings.
+            // Few, so that many episodes see the game end.
             lives: dice.pick(&[2, 3]),
             timer: 0,
             over: false,

@@ -17,9 +17,9 @@ const PADDLE_SIZE: (f32, f32) = (0.1, 0.015);
 const PADDLE_Y: f32 = 0.92;
 /// The ball's centre turns here.
 const FACE: f32 = PADDLE_Y - PADDLE_SIZE.1 - RADIUS;
-const PADDLE_SPEED: f32 = 0.04;
-const SERVE_SPEED: f32 = 0.04;
-const FASTEST: f32 = 0.055;
+const PADDLE_SPEED: f32 = 0.05;
+const SERVE_SPEED: f32 = 0.05;
+const FASTEST: f32 = 0.065;
 /// The sine of the flattest return.
 const WIDEST: f32 = 0.8;
 const HIT: f32 = 0.5;
@@ -66,7 +66,7 @@ fn start(world: &mut World) -> Box<dyn Rules> {
     for (index, slot) in BRICKS.enumerate() {
         let (row, column) = ((index / COLUMNS) as f32, (index % COLUMNS) as f32);
         let brick = &mut world.entities[slot];
-        brick.place(0.05 + 0.1 * column, 0.15 + 0.05 * row);
+        brick.place(0.05 + 0.1 * column, 0.2 + 0.05 * row);
         (brick[Field::Row], brick[Field::Col]) = (row, column);
         brick.alive = world.dice.chance(standing) || slot == spared;
         let hits = if row < 2.0 { 2.0 } else { 1.0 };

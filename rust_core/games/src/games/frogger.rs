@@ -28,7 +28,7 @@ const LANES: [(usize, usize); 8] = [
 const FROG_RADIUS: f32 = 0.03;
 /// Frames from one hop to the next.
 const REST: u32 = 3;
-const PAUSE: u32 = 4;
+const PAUSE: u32 = 6;
 
 const RUN_OVER: Event = Event::collision("run_over", "A car hits the frog.");
 const BOARDED: Event = Event::collision("log_ride", "The frog lands on a log, and rides it.");
@@ -48,7 +48,7 @@ pub static SPEC: Spec = Spec {
             .drawn(Shape::Disc, (FROG_RADIUS, FROG_RADIUS), [170, 255, 130])
             .with(&[Field::LaneType]),
         Kind::new("car", 12, Role::Hazard)
-            .drawn(Shape::Box, (0.045, 0.03), [250, 90, 80])
+            .drawn(Shape::Box, (0.036, 0.028), [250, 90, 80])
             .with(&[Field::LaneType])
             .wrapping(),
         Kind::new("log", 10, Role::Carrier)
@@ -122,6 +122,8 @@ fn start(world: &mut World) -> Box<dyn Rules> {
         world.entities[slot][Field::Reached] =
             (world.dice.chance(filled) && place != spared).into();
     }
+    // A careless frog dies within a dozen frames.
+    world.lives += 2;
     hatch(world);
     Box::new(Frogger { speeds })
 }
@@ -208,7 +210,7 @@ impl Rules for Frogger {
             .filter(|home| home[Field::Reached] == 0.0);
         let gaps = empty.map(|home| home.x - frog.x);
         let nearest = gaps.min_by(|a, b| a.abs().total_cmp(&b.abs()));
-        let homewards = Buttons::closing(nearest.unwrap_or(0.0), HOP / 2.0);
+        let homewards = Buttons::closing(nearest.unwrap_or(0.0), HOP / 2.0).when(row_of(frog) == 1);
         let wishes = [
             Buttons::UP,
             homewards,

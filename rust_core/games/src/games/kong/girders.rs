@@ -32,7 +32,7 @@ pub fn build(world: &mut World) {
         (girder.half_width, girder.facing) = (0.5 - gap / 2.0, (downhill(floor), SLOPE));
     }
     for (floor, slot) in LADDERS.enumerate() {
-        let x = 0.5 - downhill(floor) * world.dice.between(0.1, 0.3);
+        let x = 0.5 - downhill(floor) * world.dice.between(0.1, 0.25);
         let (foot, head) = (surface(world, floor, x), surface(world, floor + 1, x));
         world.spawn(slot, x, (foot + head) / 2.0).half_height = (foot - head) / 2.0;
     }

@@ -1,6 +1,7 @@
 //! Barrels roll down four sloping girders, and the climber must reach the prize at the top.
 
 mod girders;
+mod skill;
 
 use std::ops::Range;
 
@@ -22,6 +23,7 @@ const CLIMB: f32 = 0.025;
 const LEAP: f32 = 0.033;
 const ROLL: f32 = 0.022;
 const THROWN_FROM: f32 = 0.15;
+const FRAMES_BETWEEN_THROWS: u32 = 30;
 const PAUSE: u32 = 5;
 
 const THROWN: Event = Event::new("barrel_thrown", "Kong throws a barrel.");
@@ -61,7 +63,7 @@ pub static SPEC: Spec = Spec {
 struct Kong {
     /// By slot.
     footings: [Footing; BARRELS.end],
-    frames_to_throw: usize,
+    frames_to_throw: u32,
 }
 
 fn start(world: &mut World) -> Box<dyn Rules> {
@@ -113,7 +115,7 @@ impl Kong {
             self.stand(world, slot, TOP, THROWN_FROM);
             world.entities[slot].vx = ROLL;
             world.note(THROWN);
-            self.frames_to_throw = 26;
+            self.frames_to_throw = FRAMES_BETWEEN_THROWS;
         }
     }
 
@@ -195,37 +197,7 @@ impl Rules for Kong {
     }
 
     fn skilled(&self, world: &World) -> Buttons {
-        let climber = &world.entities[CLIMBER];
-        let comes_within = |floor: usize, reach: f32| {
-            BARRELS.into_iter().any(|slot| {
-                let barrel = &world.entities[slot];
-                let ahead = (climber.x - barrel.x) * downhill(floor);
-                barrel.alive
-                    && self.footings[slot] == Footing::Girder(floor)
-                    && (-0.04..reach).contains(&ahead)
-            })
-        };
-        match self.footings[CLIMBER] {
-            Footing::Air => Buttons::NONE,
-            Footing::Ladder(floor) => {
-                let is_near_top = climber.top() < ladder(world, floor).top() + 1.5 * CLIMB;
-                let is_sheltered = climber.top() > ladder(world, floor).top();
-                Buttons::UP.when(!(is_near_top && is_sheltered && comes_within(floor + 1, 0.22)))
-            }
-            Footing::Girder(floor) => {
-                let goal = if floor == TOP {
-                    &world.entities[PRIZE]
-                } else {
-                    ladder(world, floor)
-                };
-                let onwards = Buttons::closing(goal.x - climber.x, WALK / 2.0);
-                if comes_within(floor, 0.15) {
-                    Buttons::JUMP | onwards.when(onwards.across() != downhill(floor))
-                } else {
-                    onwards | Buttons::UP.when(is_at(climber, goal))
-                }
-            }
-        }
+        skill::choose(world, &self.footings)
     }
 }
 

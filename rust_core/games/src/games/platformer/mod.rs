@@ -1,4 +1,6 @@
-//! A runner gathers coins on four tiers. It can jump up through a platform, and drop through a ledge.
+//! A runner gathers coins on four tiers. It can jump up through a platform, or drop through it.
+
+mod skill;
 
 use std::ops::Range;
 
@@ -69,7 +71,7 @@ fn start(world: &mut World) -> Box<dyn Rules> {
     build(world);
     for (slot, beat) in ENEMIES.zip(BEATS) {
         put_over(world, slot, beat, world.entities[slot].half_height);
-        world.entities[slot].vx = world.dice.sign() * world.dice.between(0.006, 0.012);
+        world.entities[slot].vx = world.dice.sign() * world.dice.between(0.008, 0.014);
     }
     for (slot, platform) in COINS.zip((GROUND.start..PLATFORMS.end).cycle().skip(1)) {
         let height = world.dice.between(0.04, 0.13);
@@ -83,7 +85,7 @@ fn start(world: &mut World) -> Box<dyn Rules> {
 fn build(world: &mut World) {
     for (slot, (least, most)) in LIFTS.zip(LIFT_RANGES) {
         world.entities[slot].place(world.dice.between(least, most), TIERS[2]);
-        world.entities[slot].vx = world.dice.sign() * world.dice.between(0.006, 0.012);
+        world.entities[slot].vx = world.dice.sign() * world.dice.between(0.008, 0.014);
     }
     let pit = world.dice.between(0.4, 0.6);
     for (slot, (left, right)) in GROUND.zip([(0.0, pit - 0.07), (pit + 0.07, 1.0)]) {
@@ -186,33 +188,6 @@ impl Rules for Platformer {
     }
 
     fn skilled(&self, world: &World) -> Buttons {
-        let runner = &world.entities[RUNNER];
-        let effort = |coin: &Entity| (coin.x - runner.x).abs() + 2.0 * (1.0 - coin.y);
-        let coins = world.entities[COINS].iter().filter(|coin| coin.alive);
-        let Some(coin) = coins.min_by(|a, b| effort(a).total_cmp(&effort(b))) else {
-            return Buttons::NONE;
-        };
-        let (gap, rise) = (coin.x - runner.x, runner.y - coin.y);
-        let onwards = Buttons::closing(gap, RUN / 2.0);
-        let is_threat = |enemy: &&Entity| {
-            let below = enemy.y - runner.y;
-            enemy.alive && (enemy.x - runner.x).abs() < 0.12 && (0.0..0.2).contains(&below)
-        };
-        let threat = world.entities[ENEMIES].iter().find(is_threat);
-        let Some(under) = self.standing_on else {
-            return threat.map_or(onwards, |enemy| {
-                Buttons::closing(enemy.x - runner.x, RUN / 2.0)
-            });
-        };
-        let platform = &world.entities[under];
-        let is_at_edge =
-            (runner.x + onwards.across() * RUN - platform.x).abs() > platform.half_width;
-        if threat.is_some() {
-            Buttons::JUMP
-        } else if rise < -0.06 {
-            onwards | Buttons::DOWN.when(gap.abs() < 0.1)
-        } else {
-            onwards | Buttons::JUMP.when(is_at_edge || (rise > 0.05 && gap.abs() < 0.2))
-        }
+        skill::choose(world, self.standing_on)
     }
 }
