@@ -13,10 +13,11 @@ from pydantic import TypeAdapter, ValidationError
 from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
 from werkzeug.formparser import FormDataParser
 
+from worldboard import language_model
 from worldboard.app._current import current_site
 from worldboard.errors import InputError, TooLargeError
 from worldboard.limits import MIB
-from worldboard.store import intake
+from worldboard.store import intake, model_keys
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 
@@ -116,13 +117,32 @@ def upload() -> Upload:
     """What `read_upload_form` took in. Raises InputError."""
     part = request.files.get("file")
     staged = cast(_Request, request).staged
+    model = request.form.get("model", "").strip()
     # A browser sends an empty part with no name when no file was chosen.
     if part is None or staged is None or not (part.filename or staged.size):
-        raise InputError("No file was sent. Attach one, as the form's field 'file'.")
-    file_name = PureWindowsPath(part.filename or "").name[:_LONGEST_NAME]
-    name = request.form.get("name", "").strip() or file_name
+        if not model:
+            raise InputError(
+                "No file was sent. Attach one, as the form's field 'file', or name a language "
+                "model in the field 'model'."
+            )
+        staged, usual_name = _stage_kit(model), model
+    elif model:
+        raise InputError("The form holds both a file and a model's name. Send one of the two.")
+    else:
+        usual_name = PureWindowsPath(part.filename or "").name
+    name = request.form.get("name", "").strip() or usual_name[:_LONGEST_NAME]
     team = request.form.get("team", "").strip() or None
     return Upload(staged, name, team, _version(), _private())
+
+
+def _stage_kit(model: str) -> StagedBlob:
+    incoming, site = cast(_Request, request), current_site()
+    lines = (line for text in request.form.getlist("settings") for line in text.splitlines())
+    settings = language_model.parse_settings(lines)
+    settings = language_model.with_api(model_keys.config_of(site), model, settings)
+    incoming.staged = incoming.staged or site.blobs.stage()
+    incoming.staged.write(language_model.pack(language_model.kit_files(model, settings)))
+    return incoming.staged
 
 
 def _version() -> int | None:

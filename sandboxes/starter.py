@@ -1,10 +1,11 @@
 """Writes a starter kit: a track's baseline agent, ready to run and to change."""
 
-import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
+from worldboard import language_model
 from worldboard.errors import ConflictError, InputError, NotFoundError
-from worldboard.tracks import Kit, Track
+from worldboard.tracks import Track
 
 _DOCKERFILE = """\
 # Python, numpy and worldboard.agent. Any other image will do, if its command speaks the protocol.
@@ -49,47 +50,58 @@ Keep those folders outside this one, which is uploaded whole.
 
 
 def write_starter(
-    track: Track, folder: Path, *, kit: str | None = None, dockerfile: bool = False
+    track: Track,
+    folder: Path,
+    *,
+    kit: str | None = None,
+    dockerfile: bool = False,
+    model: str | None = None,
+    settings: Sequence[str] = (),
 ) -> list[str]:
     """Give the names of the files written. Overwrites nothing."""
-    chosen = _choose(track, kit)
-    copied = {
-        str(path.relative_to(chosen.folder)): path
-        for path in sorted(chosen.folder.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts
-    }
-    written = {"Dockerfile": _DOCKERFILE} if dockerfile else {}
+    summary, files = _choose(track, kit, model, settings)
+    if dockerfile:
+        files["Dockerfile"] = _DOCKERFILE.encode()
     if not (folder / "README.md").exists():
-        written["README.md"] = _README.format(
-            track=track.name, summary=chosen.summary, benchmark=first_benchmark(track)
-        )
-        if outputs := track.file_submissions():
-            written["README.md"] += _OUTPUTS.format(
-                noun=outputs.noun, formats=outputs.formats, benchmark=first_benchmark(track)
-            )
-    for name in (*copied, *written):
+        files["README.md"] = _readme(track, summary).encode()
+    for name in files:
         if (folder / name).exists():
             raise ConflictError(f"{folder / name} exists already. Name a new or an empty folder.")
     try:
-        for name, source in copied.items():
+        for name, content in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, folder / name)
-        for name, text in written.items():
-            (folder / name).write_text(text)
+            (folder / name).write_bytes(content)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}. Name another.") from None
-    return [*copied, *written]
+    return list(files)
 
 
 def first_benchmark(track: Track) -> str:
     return track.shipped[0].slug if track.shipped else "BENCHMARK"
 
 
-def _choose(track: Track, name: str | None) -> Kit:
-    for kit in track.kits:
-        if name in (None, kit.name):
-            return kit
+def _readme(track: Track, summary: str) -> str:
+    benchmark = first_benchmark(track)
+    text = _README.format(track=track.name, summary=summary, benchmark=benchmark)
+    if outputs := track.file_submissions():
+        text += _OUTPUTS.format(noun=outputs.noun, formats=outputs.formats, benchmark=benchmark)
+    return text
+
+
+def _choose(
+    track: Track, name: str | None, model: str | None, settings: Sequence[str]
+) -> tuple[str, dict[str, bytes]]:
+    """A kit's summary, and its files."""
+    if name == language_model.KIT_NAME or model is not None or settings:
+        if model is None or name not in (None, language_model.KIT_NAME):
+            raise InputError("For the language-model kit, give --model NAME and no other --kit.")
+        chosen = language_model.parse_settings(settings)
+        return language_model.SUMMARY, language_model.kit_files(model, chosen)
     if not track.kits:
         raise NotFoundError(f"Track {track.name} has no starter kit.")
-    known = ", ".join(kit.name for kit in track.kits)
-    raise NotFoundError(f"Track {track.name} has no kit {name!r}. Use one of: {known}.")
+    kit = track.kit(name or track.kits[0].name)
+    return kit.summary, {
+        str(path.relative_to(kit.folder)): path.read_bytes()
+        for path in sorted(kit.folder.rglob("*"))
+        if path.is_file() and "__pycache__" not in path.parts
+    }

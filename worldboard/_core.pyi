@@ -119,7 +119,6 @@ def entity_sums(
     prediction: NDArray[np.floating],
     truth: NDArray[np.floating],
     mask: NDArray[np.bool_],
-    threads: int | None,
 ) -> tuple[float, int, int, int, int]: ...
 
 _Place: TypeAlias = tuple[int, int]

@@ -19,7 +19,7 @@ UPLOAD_BODY = {
         "multipart/form-data": {
             "schema": {
                 "type": "object",
-                "required": ["benchmark", "file"],
+                "required": ["benchmark"],
                 "properties": {
                     "benchmark": {"type": "string", "description": "The benchmark's slug."},
                     "file": {
@@ -28,6 +28,15 @@ UPLOAD_BODY = {
                         "description": "An image archive, an archive with a `Dockerfile` or an "
                         "`agent.py`, or `agent.py` alone. Or, where the benchmark has `outputs`, "
                         "an archive of a model's outputs.",
+                    },
+                    "model": {
+                        "type": "string",
+                        "description": "In place of `file`: a language model that the site lists, "
+                        "which the starter kit then plays with.",
+                    },
+                    "settings": {
+                        "type": "string",
+                        "description": "For `model`, one `NAME=VALUE` on each line.",
                     },
                     "name": {
                         "type": "string",

@@ -1,18 +1,29 @@
 """What a researcher uses: the upload form and a submission's page."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 from apiflask import APIBlueprint
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from worldboard import language_model
 from worldboard.app import _bodies, _problems
 from worldboard.app._callers import login_required, member, visitor
 from worldboard.app._current import current_site
 from worldboard.app._security import csrf
-from worldboard.errors import InputError, TooLargeError
+from worldboard.errors import InputError, PlatformError, TooLargeError
 from worldboard.schemas import PlayedEpisode, View
-from worldboard.store import benchmarks, boards, episodes, status, submissions, teams, wording
+from worldboard.store import (
+    benchmarks,
+    boards,
+    episodes,
+    model_keys,
+    status,
+    submissions,
+    teams,
+    wording,
+)
 
 pages = APIBlueprint("submissions", __name__, enable_openapi=False)
 
@@ -94,11 +105,19 @@ def _render_form(slug: str, typed: Mapping[str, str], error: InputError | None =
         "upload.html",
         benchmark=benchmarks.get(site, slug, request.args.get("version", type=int), member()),
         teams=teams.of_user(site, member().id),
+        models=_listed_models(),
         settings=site.settings,
         too_large=TooLargeError.past(site.settings.max_upload_mib),
         typed=typed,
         error=error,
     )
+
+
+def _listed_models() -> list[str]:
+    """None while the organiser's list is broken, so that files can still be sent."""
+    with suppress(PlatformError):
+        return language_model.listed(model_keys.config_of(current_site()))
+    return []
 
 
 def _log_tails(id: str, played: list[PlayedEpisode]) -> list[tuple[PlayedEpisode, str]]:

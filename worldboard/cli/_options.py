@@ -34,6 +34,13 @@ Runs = Annotated[
         min=1, max=1000, show_default="3", help="Runs of each task, if the track repeats its tasks."
     ),
 ]
+Model = Annotated[
+    str | None, typer.Option(metavar="NAME", help="A language model, for the starter kit to use.")
+]
+ModelSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A setting of the model, as temperature=0."),
+]
 TrackSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting of the track's, as in horizon=24."),

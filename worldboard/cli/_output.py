@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from worldboard.schemas import Column, Entry, Leaderboard, Result
+from worldboard.schemas import Column, Entry, Leaderboard, Result, TaskScore
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_LINES = 20
@@ -72,10 +72,15 @@ def show_cautions(cautions: Iterable[str]) -> None:
 
 
 def show_result(result: Result, unit: str, columns: Sequence[Column] = ()) -> None:
-    _table(
-        ("Task", "Family", "Score"),
-        ((task.task, task.family, f"{task.score:.3f}") for task in result.tasks),
-    )
+    by_task = result.diagnostics.groups.get("task", {})
+    beside = columns if by_task else ()
+
+    def row(task: TaskScore) -> list[str]:
+        measures = by_task[task.task].measures if task.task in by_task else {}
+        figures = (column.written(measures.get(column.measure)) for column in beside)
+        return [task.task, task.family, f"{task.score:.3f}", *figures]
+
+    _table(("Task", "Family", "Score", *(each.heading for each in beside)), map(row, result.tasks))
     print(f"\nScore {result.score:.3f}, 95% interval {_interval(result.ci, unit)}")
     for column in columns:
         if (value := result.diagnostics.measures.get(column.measure)) is not None:
@@ -98,7 +103,7 @@ def show_board(board: Leaderboard) -> None:
     print(f"{board.benchmark} v{board.version}, scored on {data}")
     print(plain(f"Ranked by the {view.aggregate} of {tasks}{order}.\n"))
     if board.entries:
-        _show_entries(board.entries, board.unit, () if view.group else board.columns)
+        _show_entries(board.entries, board.unit, board.columns)
         print(plain(f"\n{_verdict(board)}"))
         print(
             "Ranks are the range that the data allow. "

@@ -1,12 +1,12 @@
 """Commands that hand a submission to a server, and manage it there."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from worldboard.cli import _options as options
-from worldboard.errors import SubmissionError
+from worldboard.errors import InputError, SubmissionError
 
 if TYPE_CHECKING:
     from worldboard.client import Client
@@ -23,7 +23,9 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="A submission's id.")]
 @commands.command(rich_help_panel=PANEL)
 def submit(
     benchmark: Slug,
-    path: Annotated[Path, typer.Argument(metavar="SUBMISSION", help=options.SUBMISSION)],
+    path: Annotated[
+        Path | None, typer.Argument(metavar="SUBMISSION", help=options.SUBMISSION)
+    ] = None,
     name: Annotated[str | None, typer.Option(help="Its name on the board.")] = None,
     team: Annotated[str | None, typer.Option(help="One of your teams.")] = None,
     version: Annotated[int | None, typer.Option(min=1, help="An earlier open version.")] = None,
@@ -31,24 +33,27 @@ def submit(
         bool, typer.Option("--private", help="Keep it to your team until you publish it.")
     ] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the score.")] = False,
+    model: options.Model = None,
+    settings: options.ModelSettings = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Upload a submission. Needs WORLDBOARD_TOKEN."""
+    """Upload a submission, or name a language model. Needs WORLDBOARD_TOKEN."""
     from worldboard.cli._output import progress_bar, say, show_cautions, show_result
     from worldboard.client import Client
+    from worldboard.language_model import parse_settings
 
+    if (path is None) == (model is None) or (settings and model is None):
+        raise InputError("Give either the path of a SUBMISSION, or --model NAME with any --set.")
+    how: dict[str, Any] = {"name": name, "team": team, "version": version, "private": private}
     with Client() as client:
-        with progress_bar() as bar:
-            task = bar.add_task("Uploading", total=None)
-            receipt = client.submit(
-                benchmark,
-                path,
-                name,
-                team=team,
-                version=version,
-                private=private,
-                on_progress=lambda sent, size: bar.update(task, completed=sent, total=size),
-            )
+        if path is None:
+            chosen = parse_settings(settings or ())
+            receipt = client.submit_model(benchmark, model or "", chosen, **how)
+        else:
+            with progress_bar() as bar:
+                task = bar.add_task("Uploading", total=None)
+                how["on_progress"] = lambda sent, size: bar.update(task, completed=sent, total=size)
+                receipt = client.submit(benchmark, path, **how)
         say(f"{_outcome_of(receipt)}: {client.url}/submissions/{receipt.id}")
         submission: Submission = receipt
         if wait:

@@ -1,12 +1,14 @@
 """Handing in a submission, following it, and fetching what it left."""
 
 import io
+import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -40,19 +42,9 @@ class SubmissionCalls(Connection):
         `on_progress` is given the bytes sent, and their total.
         A `private` submission stays with its team, and off the board, until it is published.
         """
-        if not self._token:
-            raise InputError(
-                f"Submitting needs a token. Make one at {self.url}/account, and put it in "
-                "WORLDBOARD_TOKEN."
-            )
         source = Path(path)
-        fields = {"benchmark": benchmark, "name": _default_name(source) if name is None else name}
-        if team is not None:
-            fields["team"] = team
-        if version is not None:
-            fields["version"] = str(version)
-        if private:
-            fields["private"] = "true"
+        name = _default_name(source) if name is None else name
+        fields = self._fields(benchmark, name, team, version, private)
         with _packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
             limit = self._get(_UploadTerms, "/api/v1/me").max_upload_bytes
@@ -62,6 +54,37 @@ class SubmissionCalls(Connection):
             with _ReportingFile(upload, on_progress) as file:
                 files = {"file": ("submission", file, "application/octet-stream")}
                 return self._call(Receipt, "POST", route("submissions"), data=fields, files=files)
+
+    def submit_model(
+        self,
+        benchmark: str,
+        model: str,
+        settings: Mapping[str, Any] | None = None,
+        name: str | None = None,
+        *,
+        team: str | None = None,
+        version: int | None = None,
+        private: bool = False,
+    ) -> Receipt:
+        """Have the starter kit play with a language model that the site lists."""
+        lines = (f"{key}={json.dumps(value)}" for key, value in (settings or {}).items())
+        fields = self._fields(benchmark, name or "", team, version, private)
+        fields["settings"] = "\n".join(lines)
+        # As a part with no file name, since httpx sends a form without any as another type.
+        files = {"model": (None, model.encode(errors="replace"))}
+        return self._call(Receipt, "POST", route("submissions"), data=fields, files=files)
+
+    def _fields(
+        self, benchmark: str, name: str, team: str | None, version: int | None, private: bool
+    ) -> dict[str, str]:
+        if not self._token:
+            raise InputError(
+                f"Submitting needs a token. Make one at {self.url}/account, and put it in "
+                "WORLDBOARD_TOKEN."
+            )
+        given = {"team": team, "version": version, "private": "true" if private else None}
+        chosen = {field: str(value) for field, value in given.items() if value is not None}
+        return {"benchmark": benchmark, "name": name, **chosen}
 
     def submission(self, submission_id: str) -> Submission:
         return self._get(Submission, route("submissions", submission_id))

@@ -93,7 +93,7 @@ class Entry(Shape):
     baseline: bool
     submitted_at: datetime
     measures: dict[str, float] = Field(default_factory=dict)
-    """Those of the board's `columns`, on the whole split, whatever the view."""
+    """Those of the board's `columns`, over the view's tasks."""
     reproducible: bool | None = None
     """False if it is only auditable: see its submission's `provenance`. Null if not recorded."""
 

@@ -30,6 +30,14 @@ class Exchange(Shape):
     """With its thinking taken out. A stream is put together as one answer."""
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Of the input tokens, those read from the provider's cache."""
+    reasoning_tokens: int = 0
+    """Of the output tokens, those spent on thinking, where the upstream says."""
+    estimated: bool = False
+    """The upstream reported no usage, so the tokens are a quarter of the bytes."""
+    attempts: int = 1
+    """How often the request was sent."""
     usd: float = 0.0
     seconds: float = 0.0
 

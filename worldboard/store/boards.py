@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import rustworkx
+from sqlalchemy import null
 from sqlalchemy import select as select_columns
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
@@ -71,15 +72,14 @@ class Board:
     def entries(self, places: Sequence[Place]) -> list[schemas.Entry]:
         row: Any = Submission.__table__.c  # type: ignore[attr-defined]
         result = row.sealed_result if self.lens.view.sealed else row.result
-        measures = {
-            each.measure: result["diagnostics", "measures", each.measure].label(f"measure_{index}")
-            for index, each in enumerate(self.columns)
-        }
+        grouping = self.lens.group and self.lens.group.partition(":")[0]
+        measured = ("groups", grouping) if grouping else ("measures",)
+        figures = result[("diagnostics", *measured)] if self.columns else null()
         facts: Any = (
             select_columns(
                 *(row.id, row.name, row.user_id, row.cost, row.submitted_at),
                 row.provenance["reproducible"].as_boolean().label("reproducible"),
-                *measures.values(),
+                figures.label("figures"),
                 result["diagnostics", "families"].label("families"),
                 col(Team.name).label("team"),
                 *(col(Entry.rank), col(Entry.best), col(Entry.worst)),
@@ -92,8 +92,15 @@ class Board:
         )
         by_id = {each.id: each for each in self.session.connection().execute(facts)}
         tiers = Counter(place.tier for place in self.places)
-        labels = {name: column.name for name, column in measures.items()}
-        return [_entry(each, by_id[each.submission], tiers[each.tier], labels) for each in places]
+        rows = [(place, by_id[place.submission]) for place in places]
+        return [_entry(at, own, tiers[at.tier], self._measures(own.figures)) for at, own in rows]
+
+    def _measures(self, figures: Mapping[str, Any] | None) -> dict[str, float]:
+        """The columns' values, from a result's measures, or its groups if the view has one."""
+        figures = figures or {}
+        if self.lens.group:
+            figures = figures.get(self.lens.group.partition(":")[2], {}).get("measures", {})
+        return {it.measure: figures[it.measure] for it in self.columns if it.measure in figures}
 
     def leads(self, top: int | None = None) -> "rustworkx.PyDiGraph[str, None]":
         """The first `top` submissions, each with an edge to those it is significantly better than.
@@ -169,8 +176,7 @@ def entry_of(site: Site, submission_id: str, view: View = THE_BOARD) -> schemas.
         return found[0] if found else None
 
 
-def _entry(place: Place, facts: Any, tier_size: int, labels: Mapping[str, str]) -> schemas.Entry:
-    measures = {name: getattr(facts, label) for name, label in labels.items()}
+def _entry(place: Place, facts: Any, tier_size: int, measures: dict[str, float]) -> schemas.Entry:
     return schemas.Entry(
         submission=place.submission,
         name=facts.name,
@@ -189,6 +195,6 @@ def _entry(place: Place, facts: Any, tier_size: int, labels: Mapping[str, str]) 
         team_attempts=facts.team_attempts,
         baseline=facts.user_id is None,
         submitted_at=facts.submitted_at,
-        measures={name: value for name, value in measures.items() if value is not None},
+        measures=measures,
         reproducible=facts.reproducible,
     )

@@ -7,7 +7,7 @@ from sqlmodel import select
 
 from worldboard import schemas, stats
 from worldboard.errors import ConflictError, InputError, NotFoundError
-from worldboard.store import rankings
+from worldboard.store import rankings, wording
 from worldboard.store.boards import Board
 from worldboard.store.rankings import Place
 from worldboard.store.tables import Submission
@@ -17,7 +17,7 @@ def compare(board: Board, a: str | None = None, b: str | None = None) -> schemas
     """A side that is left out is the best other entry. Raises InputError."""
     first, second = _pair(board, a, b)
     table_a, table_b = _table(board, first), _table(board, second)
-    found = stats.compare(table_a, table_b, bounds=(board.version.floor, board.version.ceiling))
+    found = stats.compare(table_a, table_b, bounds=wording.aggregation_of(board.version).bounds)
     split = board.lens.split
     families = {each.task: each.family for each in board.manifest.episodes if each.split == split}
     tasks = board.manifest.tasks(split)

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, select
 
-from worldboard import stats
+from worldboard import results, stats
+from worldboard.store import wording
 from worldboard.store._names import name_key
 from worldboard.store.tables import Entry, Ranking, Submission, Version
 from worldboard.store.views import Lens
@@ -127,13 +128,13 @@ def rank(
     )
     if not chosen:
         return ranking
-    bounds = (version.floor, version.ceiling)
+    rule = wording.aggregation_of(version)
     tables = {each.id: each.table(lens) for each in chosen}
-    standings = stats.standings(tables, lens.aggregate, bounds=bounds)
+    standings = stats.standings(tables, lens.aggregate, bounds=rule.bounds)
     seniority = {id: turn for turn, id in enumerate(tables)}
     index = {}
     for row in sorted(standings.ranks, key=lambda row: (row.rank, seniority[row.name])):
-        own = known.get(row.name) or stats.estimate(tables[row.name], lens.aggregate, bounds=bounds)
+        own = known.get(row.name) or results.estimate(tables[row.name], lens.aggregate, rule)
         place = Place(
             row.name, own.value, own.low, own.high, row.rank, row.best, row.worst, row.tier
         )

@@ -1,6 +1,7 @@
 """A track's own words. They have defaults, as a board outlives the package of its track."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Column
@@ -8,10 +9,16 @@ from worldboard.store.tables import Version
 from worldboard.tracks import Aggregation, FileSubmissions, get_track
 
 
-def unit_of(version: Version) -> str:
+def aggregation_of(version: Version) -> Aggregation:
+    frozen = Aggregation(version.aggregate, version.floor, version.ceiling)
     with suppress(NotFoundError):
-        return get_track(version.track).aggregation.unit
-    return Aggregation.unit
+        own = get_track(version.track).aggregation
+        return replace(frozen, unit=own.unit, pooled=own.pooled)
+    return frozen
+
+
+def unit_of(version: Version) -> str:
+    return aggregation_of(version).unit
 
 
 def columns_of(track: str) -> list[Column]:

@@ -59,6 +59,13 @@ class Aggregation:
     ceiling: float
     unit: str = "run"
     """What boards call one run of a task, such as "recording". Its plural adds an s."""
+    pooled: bool = False
+    """Each run pools many independent parts, so none lies at the floor by chance."""
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        """For `worldboard.stats`, which leaves room for a run at either bound that never showed."""
+        return None if self.pooled else (self.floor, self.ceiling)
 
 
 @dataclass(frozen=True)
@@ -124,7 +131,7 @@ class Track(ABC):
             if kit.name == name:
                 return kit
         known = ", ".join(kit.name for kit in self.kits)
-        raise NotFoundError(f"The {self.name} track has no kit {name!r}. Use one of: {known}.")
+        raise NotFoundError(f"Track {self.name} has no kit {name!r}. Use one of: {known}.")
 
     def fetch(self, name: str) -> Path | None:
         """Download the data set with this hub id. None if it is no id. Raises DatasetError."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from worldboard.tracks.video._reading._archives import files_under
+from worldboard.tracks._folders import files_under
 from worldboard.tracks.video._reading._kinds import Kind, kind_of_name
 
 INFO = "meta/info.json"

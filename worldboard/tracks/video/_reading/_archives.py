@@ -17,6 +17,7 @@ from typing import IO, Any, cast
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
+from worldboard.tracks._folders import files_under
 from worldboard.tracks.video._reading._blobs import (
     DEFLATE,
     GZIP,
@@ -29,7 +30,7 @@ from worldboard.tracks.video._reading._blobs import (
     Slice,
     Spooled,
 )
-from worldboard.tracks.video._reading._kinds import HEAD_BYTES, Kind, is_clutter, kind_of_content
+from worldboard.tracks.video._reading._kinds import HEAD_BYTES, Kind, kind_of_content
 from worldboard.tracks.video._reading._refusals import (
     MOST_BYTES,
     MOST_FILES,
@@ -83,20 +84,6 @@ def _measured(member: Member, most: int) -> int:
 
 def whole_file(file: IO[bytes], *parts: str) -> Member:
     return Member(parts, file.seek(0, os.SEEK_END), partial(Opened, file))
-
-
-def files_under(root: Path) -> Iterator[Path]:
-    """In a fixed order, through links, and without clutter."""
-    visited = set()
-    for folder, folders, names in os.walk(root, followlinks=True):
-        real = Path(folder).resolve()
-        if real in visited or "pyvenv.cfg" in names:
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        paths = (Path(folder, name) for name in sorted(names) if not is_clutter(name))
-        yield from (path for path in paths if path.is_file())
 
 
 def folder_members(root: Path) -> Iterator[Member]:

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
+from worldboard.tracks._folders import is_clutter
 from worldboard.tracks.video._reading._archives import (
     Archives,
     Member,
@@ -22,7 +23,6 @@ from worldboard.tracks.video._reading._kinds import (
     CONTAINERS,
     MEDIA,
     Kind,
-    is_clutter,
     kind_of_name,
     stem,
 )

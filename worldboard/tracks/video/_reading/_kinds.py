@@ -58,8 +58,3 @@ def stem(name: str) -> str:
     while kind_of_name(name) is not Kind.OTHER:
         name = name.rpartition(".")[0]
     return name
-
-
-def is_clutter(name: str) -> bool:
-    """What desktops and tools leave in a folder."""
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")

@@ -5,12 +5,12 @@ from typing import IO
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
+from worldboard.tracks._folders import is_clutter
 from worldboard.tracks.video._reading._archives import Archives, Member, whole_file
 from worldboard.tracks.video._reading._kinds import (
     CONTAINERS,
     MEDIA,
     Kind,
-    is_clutter,
     kind_of_name,
 )
 
@@ -24,18 +24,20 @@ _SPEAKS_THE_PROTOCOL = re.compile(
 _DEEPEST = 3
 
 
-def looks_like_rollouts(file: IO[bytes]) -> bool:
+def looks_like_rollouts(file: IO[bytes], suffixes: tuple[str, ...] = (".npz",)) -> bool:
     """Whether it is meant as rollouts, however broken. It leaves `file` at its start."""
     try:
         with Archives() as archives:
-            return _holds_rollouts(archives, archives.admit(whole_file(file)), _DEEPEST)
+            return _holds_rollouts(archives, archives.admit(whole_file(file)), _DEEPEST, suffixes)
     except SubmissionError:
         return False
     finally:
         file.seek(0)
 
 
-def _holds_rollouts(archives: Archives, upload: Member, depth: int) -> bool:
+def _holds_rollouts(
+    archives: Archives, upload: Member, depth: int, suffixes: tuple[str, ...]
+) -> bool:
     upload = archives.decompressed(upload)
     kind = upload.kind()
     if kind not in (Kind.ZIP, Kind.TAR):
@@ -51,7 +53,7 @@ def _holds_rollouts(archives: Archives, upload: Member, depth: int) -> bool:
             name = member.parts[-1]
             if is_clutter(name):
                 continue
-            if _is_output(name):
+            if kind_of_name(name) in (*MEDIA, Kind.PICKLE) or name.lower().endswith(suffixes):
                 has_outputs = True
             elif name.lower().endswith(".py"):
                 scripts.append(member)
@@ -63,8 +65,6 @@ def _holds_rollouts(archives: Archives, upload: Member, depth: int) -> bool:
     # An agent's only script may have any name.
     if len(scripts) == 1 and _SPEAKS_THE_PROTOCOL.search(scripts[0].open().read(0, MIB)):
         return False
-    return has_outputs or bool(inner and depth and _holds_rollouts(archives, inner[0], depth - 1))
-
-
-def _is_output(name: str) -> bool:
-    return kind_of_name(name) in (*MEDIA, Kind.PICKLE) or name.lower().endswith(".npz")
+    return has_outputs or bool(
+        inner and depth and _holds_rollouts(archives, inner[0], depth - 1, suffixes)
+    )

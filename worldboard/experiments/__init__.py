@@ -1,0 +1,1 @@
+"""Experiments that play one agent under several conditions, on this machine."""
