@@ -120,7 +120,7 @@ def _sums(
     predicted, real = _states("prediction", prediction), _states("truth", truth)
     counted = _mask(mask)
     try:
-        return _core.entity_sums(predicted, real, counted, None)
+        return _core.entity_sums(predicted, real, counted)
     except ValueError as error:
         raise MetricsInputError(str(error)) from None
 

@@ -35,6 +35,6 @@ pub use motion::{Region, dynamic_mask};
 pub use objects::{count_conservation, object_counts, object_permanence};
 pub use psnr::{psnr, psnr_cap};
 pub use ssim::ssim;
-pub use states::{EntitySums, entity_sums};
+pub use states::{EntitySums, Real, entity_sums};
 pub use window::usable_window;
 pub use worldboard_stats::Threads;

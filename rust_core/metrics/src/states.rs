@@ -2,17 +2,22 @@
 
 use std::ops::Range;
 
-use ndarray::{ArrayView2, ArrayView3};
-use worldboard_stats::{Threads, share};
+use fearless_simd::dispatch;
+use ndarray::{ArrayView2, ArrayView3, Axis};
 
-use crate::Error;
 use crate::error::check_alike;
+use crate::{Error, Machine};
 
 const CHANNELS: [&str; 3] = ["x", "y", "alive"];
 const ALIVE_ABOVE: f64 = 0.5;
-/// Windows are summed in blocks of about this many entities, whatever the number of threads.
-const BLOCK: usize = 1 << 14;
-const WORK_PER_ENTITY: usize = 8;
+/// Entities are packed this many at a time, and each place in a tile has its own running sum.
+const TILE: usize = 128;
+/// The entities of one job, whatever the number of threads.
+const BLOCK: usize = 256 * TILE;
+
+/// `f32` or `f64`.
+pub trait Real: Copy + Default + Into<f64> + Sync {}
+impl<V: Copy + Default + Into<f64> + Sync> Real for V {}
 
 /// Sums over the entities that count.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -26,38 +31,27 @@ pub struct EntitySums {
 }
 
 /// States are `[B, N, >=3]` with any strides. What the mask leaves out may hold anything.
-pub fn entity_sums<P, T>(
+pub fn entity_sums<P: Real, T: Real>(
     prediction: ArrayView3<P>,
     truth: ArrayView3<T>,
     mask: ArrayView2<bool>,
-    threads: Threads,
-) -> Result<EntitySums, Error>
-where
-    P: Copy + Into<f64> + Sync,
-    T: Copy + Into<f64> + Sync,
-{
+    machine: Machine,
+) -> Result<EntitySums, Error> {
     check_channels("prediction", prediction.shape())?;
     check_channels("truth", truth.shape())?;
-    let true_sides = ("truth's [B, N]", &truth.shape()[..2]);
-    check_alike(
-        ("prediction's [B, N]", &prediction.shape()[..2]),
-        true_sides,
-    )?;
-    check_alike(("mask", mask.shape()), true_sides)?;
+    let sides = ("truth's [B, N]", &truth.shape()[..2]);
+    check_alike(("prediction's [B, N]", &prediction.shape()[..2]), sides)?;
+    check_alike(("mask", mask.shape()), sides)?;
 
-    let (windows, entities) = mask.dim();
-    let step = (BLOCK / entities.max(1)).max(1);
-    let block = |index: usize| {
-        let rows = index * step..windows.min((index + 1) * step);
-        sum_windows(&prediction, &truth, &mask, rows)
-    };
-    let sums = if windows <= step {
-        block(0)
-    } else {
-        let work = mask.len() * WORK_PER_ENTITY;
-        let blocks = share(windows.div_ceil(step), work, threads, block);
-        blocks.into_iter().fold(EntitySums::default(), add)
-    };
+    let in_order = mask.as_standard_layout();
+    let flags = in_order.as_slice().expect("the layout is standard");
+    // Memory is the limit, and it brings the channels that are skipped too.
+    let work = prediction.len() + truth.len();
+    let blocks = machine.share(flags.len().div_ceil(BLOCK), work, |level, block| {
+        let entities = block * BLOCK..flags.len().min((block + 1) * BLOCK);
+        dispatch!(level, _ => sum_block(&prediction, &truth, flags, entities))
+    });
+    let sums = blocks.into_iter().fold(EntitySums::default(), add);
     if !sums.distance.is_finite() {
         check_finite("prediction", &prediction, &mask)?;
         check_finite("truth", &truth, &mask)?;
@@ -65,31 +59,92 @@ where
     Ok(sums)
 }
 
-/// A value that counts and is not finite leaves the distance not finite.
-fn sum_windows<P: Copy + Into<f64>, T: Copy + Into<f64>>(
+/// Entities count on through the windows. A value that is not finite spoils the distance.
+#[inline(always)]
+fn sum_block<P: Real, T: Real>(
     prediction: &ArrayView3<P>,
     truth: &ArrayView3<T>,
-    mask: &ArrayView2<bool>,
-    windows: Range<usize>,
+    mask: &[bool],
+    entities: Range<usize>,
 ) -> EntitySums {
-    let mut sums = EntitySums::default();
-    for window in windows {
-        for entity in 0..mask.ncols() {
-            let [x, y, alive] = [0, 1, 2].map(|at| prediction[[window, entity, at]].into());
-            let [true_x, true_y, lives] = [0, 1, 2].map(|at| truth[[window, entity, at]].into());
-            let distance: f64 = (x - true_x).abs() + (y - true_y).abs() + (alive - lives) * 0.0;
-            // Masks are irregular, so a branch on one would often be mispredicted.
-            let counts = u64::from(mask[[window, entity]]);
-            let predicted = counts & u64::from(alive > ALIVE_ABOVE);
-            let real = counts & u64::from(lives > ALIVE_ABOVE);
-            sums.distance += f64::from_bits(distance.to_bits() & counts.wrapping_neg());
-            sums.entities += counts;
-            sums.predicted_alive += predicted;
-            sums.truly_alive += real;
-            sums.both_alive += predicted & real;
+    let (mut predicted_tile, mut true_tile) =
+        ([[P::default(); 3]; TILE], [[T::default(); 3]; TILE]);
+    let mut distances = [0.0; TILE];
+    let [
+        mut counted,
+        mut predicted_alive,
+        mut truly_alive,
+        mut both_alive,
+    ] = [0_u32; 4];
+    for start in entities.clone().step_by(TILE) {
+        let size = TILE.min(entities.end - start);
+        let predicted = packed(prediction, start, &mut predicted_tile[..size]);
+        let real = packed(truth, start, &mut true_tile[..size]);
+        let (predicted, real, mask) = (&predicted[..size], &real[..size], &mask[start..][..size]);
+        for at in 0..size {
+            let (predicted, real, counts) = (predicted[at], real[at], mask[at]);
+            let dx = predicted[0].into() - real[0].into();
+            let dy = predicted[1].into() - real[1].into();
+            let (alive, lives): (f64, f64) = (predicted[2].into(), real[2].into());
+            let distance = dx.abs() + dy.abs() + (alive - lives) * 0.0;
+            distances[at] += if counts { distance } else { 0.0 };
+            let alive = counts & (alive > ALIVE_ABOVE);
+            let lives = counts & (lives > ALIVE_ABOVE);
+            counted += u32::from(counts);
+            predicted_alive += u32::from(alive);
+            truly_alive += u32::from(lives);
+            both_alive += u32::from(alive & lives);
         }
     }
-    sums
+    EntitySums {
+        distance: distances.iter().sum(),
+        entities: counted.into(),
+        predicted_alive: predicted_alive.into(),
+        truly_alive: truly_alive.into(),
+        both_alive: both_alive.into(),
+    }
+}
+
+/// The first three channels of as many entities as the tile holds, copied only if need be.
+#[inline(always)]
+fn packed<'a, V: Real>(
+    states: &'a ArrayView3<V>,
+    start: usize,
+    tile: &'a mut [[V; 3]],
+) -> &'a [[V; 3]] {
+    let channels = states.len_of(Axis(2));
+    match states.as_slice() {
+        Some(values) if channels == 3 => return &values.as_chunks().0[start..start + tile.len()],
+        Some(values) => pack_rows(&values[start * channels..], channels, tile),
+        None => pack_strided(states, start, tile),
+    }
+    tile
+}
+
+#[inline(always)]
+fn pack_rows<V: Real>(values: &[V], channels: usize, tile: &mut [[V; 3]]) {
+    for (index, entity) in tile.iter_mut().enumerate() {
+        let row = &values[index * channels..][..3];
+        *entity = [row[0], row[1], row[2]];
+    }
+}
+
+fn pack_strided<V: Real>(states: &ArrayView3<V>, start: usize, mut tile: &mut [[V; 3]]) {
+    let (_, entities, channels) = states.dim();
+    let (mut window, mut first) = (start / entities, start % entities);
+    while !tile.is_empty() {
+        let (part, rest) = tile.split_at_mut(tile.len().min(entities - first));
+        let rows = states.index_axis(Axis(0), window);
+        if let Some(values) = rows.as_slice() {
+            pack_rows(&values[first * channels..], channels, part);
+        } else {
+            let wanted = rows.split_at(Axis(0), first).1;
+            for (entity, row) in part.iter_mut().zip(wanted.outer_iter()) {
+                *entity = [row[0], row[1], row[2]];
+            }
+        }
+        (tile, window, first) = (rest, window + 1, 0);
+    }
 }
 
 fn add(a: EntitySums, b: EntitySums) -> EntitySums {
@@ -110,7 +165,7 @@ fn check_channels(name: &'static str, shape: &[usize]) -> Result<(), Error> {
     Err(Error::StateChannels { name, shape })
 }
 
-fn check_finite<V: Copy + Into<f64>>(
+fn check_finite<V: Real>(
     name: &'static str,
     states: &ArrayView3<V>,
     mask: &ArrayView2<bool>,

@@ -3,7 +3,7 @@
 use numpy::{PyReadonlyArray2, PyReadonlyArray3};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use worldboard_metrics::{self as metrics, Threads};
+use worldboard_metrics::{self as metrics, Machine};
 
 enum States<'py> {
     Single(PyReadonlyArray3<'py, f32>),
@@ -27,13 +27,12 @@ fn entity_sums(
     prediction: &Bound<'_, PyAny>,
     truth: &Bound<'_, PyAny>,
     mask: PyReadonlyArray2<'_, bool>,
-    threads: Threads,
 ) -> PyResult<(f64, u64, u64, u64, u64)> {
     let mask = mask.as_array();
     macro_rules! sums {
         ($prediction:ident, $truth:ident) => {{
             let (prediction, truth) = ($prediction.as_array(), $truth.as_array());
-            py.detach(|| metrics::entity_sums(prediction, truth, mask, threads))
+            py.detach(|| metrics::entity_sums(prediction, truth, mask, Machine::default()))
         }};
     }
     let sums = match (States::of(prediction)?, States::of(truth)?) {
