@@ -2,10 +2,9 @@
 
 import json
 import os
-from collections import deque
-from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,6 @@ META = "meta.json"
 
 _RECIPE = "worldboard.recipe"
 _GENERATOR = "worldboard"
-_EPISODES_A_JOB = 8
-_MOST_THREADS = 4
 
 
 def generate(
@@ -33,24 +30,36 @@ def generate(
     progress: Callable[[int, int], None] = lambda _done, _total: None,
     overwrite: bool = False,
 ) -> None:
-    """Write the splits that `episodes` names, then meta.json. `progress` is told of episodes.
+    """Write the splits that `episodes` names, then meta.json.
 
+    `progress` is told of episodes, from other threads.
     Raises ConflictError, before it writes anything, if that would replace other data.
     """
     folder = Path(folder)
     check_room(game, folder, episodes=episodes, secret=secret, overwrite=overwrite)
     folder.mkdir(parents=True, exist_ok=True)
     done, total = count(1), sum(episodes.values())
+    stopping, one_at_a_time = threading.Event(), threading.Lock()
 
-    def watched(trajectories: Iterator[Trajectory]) -> Iterator[Trajectory]:
-        for trajectory in trajectories:
-            yield trajectory
-            progress(next(done), total)
+    def played(split: str) -> Iterator[Trajectory]:
+        for index in range(episodes[split]):
+            if stopping.is_set():
+                raise CancelledError
+            yield draw(game, split, index, secret)
+            with one_at_a_time:
+                progress(next(done), total)
 
-    for split, size in episodes.items():
-        recipe = json.dumps(_recipe(game, split, size, secret))
-        with closing(_drawn(game, split, size, secret)) as drawn:
-            write(folder / f"{split}.parquet", watched(drawn), metadata={_RECIPE: recipe})
+    def write_split(split: str) -> None:
+        recipe = json.dumps(_recipe(game, split, episodes[split], secret))
+        write(folder / f"{split}.parquet", played(split), metadata={_RECIPE: recipe})
+
+    # Compressing costs more than playing, so threads share out files rather than episodes.
+    with ThreadPoolExecutor(min(len(USUAL), os.cpu_count() or 1)) as pool:
+        try:
+            for written in as_completed([pool.submit(write_split, split) for split in episodes]):
+                written.result()
+        finally:
+            stopping.set()
     with replacing(folder / META) as file:
         file.write(f"{json.dumps(_meta(game, folder), indent=2)}\n".encode())
 
@@ -84,26 +93,6 @@ def check_room(
         )
 
 
-def _drawn(
-    game: str, split: str, size: int, secret: bytes | None
-) -> Generator[Trajectory, None, None]:
-    """In order, played a little ahead on other threads."""
-
-    def job(start: int) -> list[Trajectory]:
-        indices = range(start, min(start + _EPISODES_A_JOB, size))
-        return [draw(game, split, index, secret) for index in indices]
-
-    threads = min(os.cpu_count() or 1, _MOST_THREADS)
-    ahead: deque[Future[list[Trajectory]]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, size, _EPISODES_A_JOB):
-            ahead.append(pool.submit(job, start))
-            if len(ahead) > 2 * threads:
-                yield from ahead.popleft().result()
-        while ahead:
-            yield from ahead.popleft().result()
-
-
 def _recipe(game: str, split: str, size: int, secret: bytes | None) -> dict[str, Any]:
     return {"game": game, "split": split, "episodes": size, "draw": f"{seed(secret, _RECIPE):x}"}
 
@@ -121,10 +110,8 @@ def _is_our_meta(path: Path, game: str) -> bool:
         meta = json.loads(path.read_bytes())
     except (OSError, ValueError):
         return False
-    return isinstance(meta, dict) and (meta.get("generator"), meta.get("game_id")) == (
-        _GENERATOR,
-        game,
-    )
+    ours = isinstance(meta, dict) and meta.get("generator") == _GENERATOR
+    return ours and meta.get("game_id") == game
 
 
 def _meta(game: str, folder: Path) -> dict[str, Any]:
@@ -146,6 +133,7 @@ def _meta(game: str, folder: Path) -> dict[str, Any]:
             if recipe.get("game") == game
         },
         "gameplay_fields": list(info.gameplay_fields),
+        "gameplay_channels": list(info.gameplay_channels),
         "actions": list(info.actions),
         "globals": list(info.globals),
         "entity_types": list(info.entity_types),

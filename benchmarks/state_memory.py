@@ -1,0 +1,88 @@
+"""Peak memory of generating, importing and scoring a game's data, through the real commands.
+
+    python benchmarks/state_memory.py [--times 10] [--game NAME]
+
+The game is the one with the most entities. A peak is of the command and all that it starts
+together, so scoring uses bubblewrap, whose sandboxes are among them. Linux only.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from serving import WORLDBOARD
+
+from worldboard import games, states
+
+MIB = 2**20
+LIMIT = 1024 * MIB
+
+
+def resident(process: int) -> int:
+    """Of a process and its descendants. Shared pages count once for each."""
+    with suppress(OSError):
+        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        lists = Path(f"/proc/{process}/task").glob("*/children")
+        children = [int(child) for each in lists for child in each.read_text().split()]
+        return pages * os.sysconf("SC_PAGE_SIZE") + sum(map(resident, children))
+    return 0
+
+
+def measure(name: str, *arguments: str | Path) -> int:
+    environment = os.environ | {"WORLDBOARD_SANDBOX": "bubblewrap"}
+    command = subprocess.Popen(
+        [*WORLDBOARD, *arguments], env=environment, stdout=subprocess.DEVNULL
+    )
+    peak = 0
+    while not (ended := os.wait4(command.pid, os.WNOHANG))[0]:
+        peak = max(peak, resident(command.pid))
+        time.sleep(0.05)
+    _, status, usage = ended
+    if status:
+        sys.exit(f"{name} failed.")
+    # The kernel's own figure catches what falls between two samples.
+    peak = max(peak, usage.ru_maxrss * 1024)
+    print(f"| {name} | {peak // MIB} MiB | {usage.ru_utime + usage.ru_stime:.0f} s |", flush=True)
+    return peak
+
+
+def predict(handout: Path, predictions: Path) -> None:
+    """Copy-last, as a researcher would save it."""
+    predictions.mkdir()
+    for path in handout.glob("**/windows/*/*.npz"):
+        with np.load(path) as inputs:
+            frozen = np.repeat(inputs["states"][:, -1:, :, :3], 20, axis=1)
+            np.savez(predictions / path.name, ids=inputs["ids"], states=frozen)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--times", type=float, default=10, help="the usual number of episodes")
+    parser.add_argument(
+        "--game", default=max(games.NAMES, key=lambda name: games.info(name).max_entities)
+    )
+    chosen = parser.parse_args()
+    sizes = ",".join(f"{split}={round(n * chosen.times)}" for split, n in states.USUAL.items())
+    print(f"{chosen.game}, {sizes}\n\n| Command | Peak | CPU |\n|---|--:|--:|", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        data, site, handout, outputs = (Path(scratch, name) for name in "abcd")
+        peaks = [
+            measure("generate", "generate", chosen.game, data, "--episodes", sizes),
+            measure("import", "benchmark", "import", data, "--name", "large", "--data", site),
+            measure("download", "download", "--local", data, handout),
+        ]
+        predict(handout, outputs)
+        peaks.append(measure("run, on predictions", "run", data, outputs))
+        print(f"\nOn disk: {sum(path.stat().st_size for path in data.iterdir()) // MIB:,} MiB")
+    if max(peaks) >= LIMIT:
+        sys.exit("A command took 1 GiB or more.")
+
+
+if __name__ == "__main__":
+    main()
