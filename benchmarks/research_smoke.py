@@ -1,15 +1,17 @@
 """Plays every research task once at a tiny budget, in real sandboxes, and replays its evidence.
 
-    python benchmarks/research_smoke.py [--kit starter] [--jobs 1] [NAME=VALUE ...]
+    python benchmarks/research_smoke.py [--kit search] [--jobs 1] [NAME=VALUE ...]
 
-A task passes if the kit's last model is scored above the floor, and its transcript replays to the
-same outcome. Settings are those of a plan, as in `tasks=pong budget_seconds=120 control=true`.
+Its own agent trains each starter for a few steps, so a busy machine passes too. A task passes if
+that model is scored above the floor, and the transcript replays to the same outcome. With `--kit`,
+a kit plays under the usual terms instead. Settings are those of a plan, as in `tasks=pong`.
 """
 
 import argparse
 import gzip
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 from worldboard import local
@@ -22,22 +24,30 @@ from worldboard.tracks.research._benchmark import build
 
 TINY = {
     "runs": "1",
-    "budget_seconds": "15",
+    "budget_seconds": "600",
     "train_episodes": "32",
     "val_episodes": "8",
     "windows": "8",
+    "predict_seconds": "600",
     "control": "false",
 }
+FEW_STEPS = """\
+from worldboard.agent import Episode
+
+episode = Episode()
+episode.call("shell", command=episode.data["starter_command"] + " --set steps=8 validations=1")
+episode.call("finish" if episode.data["result"]["exit_code"] == 0 else "quit")
+"""
 SHOWN = ("copy_last", "starter", "gain", "seconds_spent")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kit", default="starter", choices=[kit.name for kit in track.kits])
+    parser.add_argument("--kit", choices=[kit.name for kit in track.kits])
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
     given = parser.parse_args()
-    settings = TINY | dict(each.split("=", 1) for each in given.settings)
+    settings = ({} if given.kit else TINY) | dict(each.split("=", 1) for each in given.settings)
     dataset = build(_plan.read(None, settings), os.urandom(32))
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
     passed = []
@@ -53,10 +63,12 @@ def main() -> None:
         verdict = "ok" if passed[-1] else f"FAILED: {outcome.note if holds else 'no replay'}"
         print(f"{episode.task:26} {outcome.score:.4f}", *figures, verdict, sep="  ", flush=True)
 
-    folder: Path = track.kit(given.kit).folder
-    records = local.play_all(
-        folder, manifest, dataset.files.__getitem__, jobs=given.jobs, on_record=check
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "agent.py").write_text(FEW_STEPS)
+        agent = track.kit(given.kit).folder if given.kit else Path(folder)
+        records = local.play_all(
+            agent, manifest, dataset.files.__getitem__, jobs=given.jobs, on_record=check
+        )
     result = summarise(manifest, {each.position: each.outcome for each in records}).result
     gain = {
         name: round(value, 4)

@@ -17,6 +17,8 @@ from worldboard.tracks.research._plan import Plan
 from worldboard.tracks.research._programs import source_of
 from worldboard.tracks.research._workspace import Briefing
 
+_USUAL_BUDGET_SECONDS = 1800.0
+"""Longer than a site's, as Harbor's clock also runs while an agent thinks."""
 _BASE_IMAGE = "python:3.12-slim"
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "PIL": "pillow", "yaml": "pyyaml"}
 
@@ -28,7 +30,6 @@ mkdir -p /logs/verifier
 rm -f /logs/verifier/reward.json /logs/verifier/reward.txt
 chmod -R a+rX /workspace/model 2>/dev/null || true
 # The model runs as nobody, who can neither read the truth nor write the reward.
-chown 0:0 /tests
 chmod 700 /tests
 chmod go-w /logs/verifier
 echo 0 > /logs/verifier/reward.txt
@@ -44,6 +45,9 @@ def export(
     """All or nothing. `image` has Python and the packages already. Raises ConflictError."""
     if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
         raise ConflictError(f"{folder} exists already. Name a new or an empty folder.")
+    terms = plan.terms
+    if "budget_seconds" not in terms.model_fields_set:
+        terms = terms.model_copy(update={"budget_seconds": _USUAL_BUDGET_SECONDS})
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".export-", dir=folder) as scratch:
         shared, made = Path(scratch) / "shared", Path(scratch) / "tasks"
@@ -54,7 +58,7 @@ def export(
             target = made / f"{task.game}_{task.starter}"
             shutil.copytree(shared / task.game, target, copy_function=_link_or_copy)
             seed = draw_seed(secret, "research agent", task.name, 0)
-            _write(target, _files(Briefing(task, plan.terms, seed, "harbor"), image))
+            _write(target, _files(Briefing(task, terms, seed, "harbor"), image))
         for each in sorted(made.iterdir()):
             each.rename(folder / each.name)
     progress(len(plan.tasks), len(plan.tasks))

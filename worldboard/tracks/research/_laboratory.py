@@ -15,7 +15,6 @@ WORKSPACE, DATA, MODEL = "/workspace", "/data", "/model"
 SHOWN_BYTES = 16 * 1024
 
 _PROGRAMS = ("changes.py", "score.py", "snapshot.py", "write.py")
-_CHORE_LIMITS = Limits(memory_mib=512, scratch_mib=16, output_mib=1, episode_seconds=60)
 
 
 class Laboratory:
@@ -26,6 +25,13 @@ class Laboratory:
         self._game = task.game
         self._data = public_name(task.game, rules)
         self.rules = rules
+        # What a copy adds to a folder counts as the memory of the program that makes it.
+        self._chore_limits = Limits(
+            memory_mib=512 + rules.model_mib,
+            scratch_mib=16,
+            output_mib=1,
+            episode_seconds=60 + rules.model_mib / 4,
+        )
 
     @cached_property
     def workshop(self) -> Workshop:
@@ -55,11 +61,12 @@ class Laboratory:
         arguments: Sequence[str],
         *mounts: Mount,
         stdin: bytes = b"",
-        limits: Limits = _CHORE_LIMITS,
+        limits: Limits | None = None,
         packages: Sequence[str] = (),
     ) -> Ran:
         """One of `_programs`, from a folder that no agent writes to, and in place of the data."""
         program, *rest = arguments
         argv = ("python", "-P", f"{DATA}/{program}", *rest)
         mounts = (*mounts, Mount("programs", DATA))
+        limits = limits or self._chore_limits
         return self.workshop.run(Command(argv, limits, mounts, stdin=stdin, packages=packages))

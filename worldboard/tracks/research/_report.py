@@ -43,7 +43,8 @@ def with_gain(result: "Result", played: Played) -> "Result":
         gains.setdefault(episode.task, []).append(gain)
     found = {"gain": fmean(gain for runs in gains.values() for gain in runs)}
     table = list(zip(*gains.values(), strict=True))
-    if ci := stats.estimate(table, "mean", bounds=(-1.0, 1.0)).ci:
+    # With no bounds: room for a crash that never showed would be far wider than any gain.
+    if ci := stats.estimate(table, "mean").ci:
         found |= {"gain_low": ci[0], "gain_high": ci[1]}
     diagnostics = result.diagnostics.model_copy(
         update={

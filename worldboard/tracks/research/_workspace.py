@@ -78,6 +78,9 @@ You are stopped after {terms.budget_seconds:g} s, thinking included. Whatever is
 """,
 }
 
+# The trainer's clock starts a little after the one that stops it.
+_SPARE_SECONDS = {"worldboard": 1, "harbor": 10}
+
 
 @dataclass(frozen=True)
 class Briefing:
@@ -88,9 +91,8 @@ class Briefing:
 
     @property
     def starter_command(self) -> str:
-        # The trainer's clock starts a little after the worker's.
         budget = self.terms.budget_seconds
-        seconds = max(budget / 2, 0.99 * budget - 1)
+        seconds = max(budget / 2, 0.99 * budget - _SPARE_SECONDS[self.harness])
         return (
             f"python {self.task.starter}.py --data /data --out model --preset {self.terms.preset} "
             f"--seconds {seconds:.1f} --seed {self.seed}"

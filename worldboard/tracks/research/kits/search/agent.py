@@ -13,8 +13,10 @@ SEARCH_SHARE = 0.35
 SHORTEST_TRIAL_SECONDS = 3.5
 SPARE_SECONDS = 1.0
 
+Settings = dict[str, float]
+
 # Changes to the preset, the likeliest first. A small budget affords only the first few.
-CANDIDATES = [
+CANDIDATES: list[Settings] = [
     {},
     {"width": 32, "batch_size": 8},
     {"learning_rate": 0.008, "batch_size": 8},
@@ -49,8 +51,6 @@ for arguments in json.loads(sys.argv[2]):
     trial.join()
 '''
 
-Settings = dict[str, float]
-
 
 class Search:
     def __init__(self, episode: Episode) -> None:
@@ -65,7 +65,7 @@ class Search:
         count = len(CANDIDATES)
         while count > 1 and not self._affords(count, searching):
             count //= 2
-        candidates: list[Settings] = [dict(each) for each in CANDIDATES[:count]]
+        candidates = CANDIDATES[:count]
         rounds = count.bit_length() - 1
         if rounds:
             episode.call("write_file", path="trials.py", text=TRIALS)
