@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from worldboard.errors import SubmissionError
+from worldboard.errors import SubmissionError, UnprovidedError
 from worldboard.gateway._attempt import Attempt
 from worldboard.gateway._config import Retries
 from worldboard.gateway._failures import Cause, Failure, backoff
@@ -13,11 +13,12 @@ from worldboard.gateway._faults import Abandoned, Outage, Refusal
 from worldboard.gateway._json import Json
 from worldboard.gateway._keys import Key
 from worldboard.gateway._ledger import Tab
-from worldboard.gateway._metering import Spend, estimated_tokens
+from worldboard.gateway._metering import Spend, Usage, estimated_tokens
 from worldboard.gateway._pacing import pacer_of
 from worldboard.gateway._request import Request
 from worldboard.gateway._uplink import Uplink
 
+_RENAMED = "max_completion_tokens"
 _FINAL = {"x-should-retry": "false"}
 _ERRORS_BEFORE_A_PROBE = 2
 _PROVOKED_AFTER = 2
@@ -50,6 +51,11 @@ class Errand:
         self.attempts = 0
         self.sent: Json = {}
         self.lost = Spend()
+        self.unseen = Spend()
+        """The most that an upstream may bill for an answer that was cut off before it came."""
+
+    def scrub(self, text: str) -> str:
+        return text.replace(self._key.text, "[key]") if self._key else text
 
     def run(self, output_tokens: int) -> None:
         """Raises Refusal for the agent's fault, and else Outage, SubmissionError or Abandoned."""
@@ -60,6 +66,9 @@ class Errand:
             except Failure as failure:
                 raise self._verdict(failure) from None
         except Abandoned:
+            if self.attempt.billed and not self.attempt.is_stream:
+                self.unseen = self.request.spend(Usage(output=output_tokens * self.request.choices))
+                self.unseen -= Spend(requests=1)
             # An agent whose own timeout ran out during an outage is not to be scored for it.
             if self._trouble is not None and self._may_replay():
                 raise self._outage(self._trouble) from None
@@ -76,7 +85,7 @@ class Errand:
             except Failure as failure:
                 if self.attempt.passed_on:
                     raise
-                if failure.cause is Cause.REQUEST and self._drop_an_addition(failure):
+                if failure.cause is Cause.REQUEST and self._adapt(failure):
                     continue
                 if failure.cause not in (Cause.RATE_LIMIT, Cause.UPSTREAM):
                     raise
@@ -138,14 +147,26 @@ class Errand:
                 self.lost += probe.spend(attempt.usage())
         return True
 
-    def _drop_an_addition(self, failure: Failure) -> bool:
-        """A small server may know no stream_options, or have less context than our usual limit."""
+    def _adapt(self, failure: Failure) -> bool:
+        """Changes a field that we set, if the upstream objects to it.
+
+        A small server may know no stream_options, or have less context than our usual limit.
+        """
         request = self.request
+        if failure.status not in (400, 422):
+            return False
+        if (
+            "max_tokens" in self.sent
+            and _RENAMED in failure.message
+            and request.api.kind == "openai"
+        ):
+            self.sent[_RENAMED] = self.sent.pop("max_tokens")
+            return True
         hints = {name: name for name in ("stream_options", "include") if name not in request.body}
         if request.asked_output is None and request.api.kind == "openai":
             hints |= dict.fromkeys(request.api.limit_fields, "token")
         for name, hint in hints.items():
-            if failure.status in (400, 422) and name in self.sent and hint in failure.message:
+            if name in self.sent and hint in failure.message:
                 del self.sent[name]
                 return True
         return False
@@ -159,7 +180,8 @@ class Errand:
             if failure.cause is Cause.NO_MONEY:
                 why = "says that the key's account is out of credit, or at its spending limit"
             remedy = key.remedy if key else "Set needs_key in the gateway's file."
-            blame = SubmissionError if key and key.payer == "team" else Outage
+            ours = Outage if self._may_replay() else UnprovidedError
+            blame = SubmissionError if key and key.payer == "team" else ours
             return blame(f"The upstream {name} {why}. {remedy}")
         if self._may_replay():
             return self._outage(failure)

@@ -80,16 +80,14 @@ class Journal:
             self._unsent += 1
             if self._unsent > _MOST_UNSENT:
                 return
-        error = self._storable(refusal.body(asked.api.kind))
-        self._add(asked, upstream=None, status=refusal.status, response=error, attempts=0)
+        self._add(asked, upstream=None, status=refusal.status, attempts=0)
 
     def record(self, asked: Asked, errand: Errand, refusal: Refusal | None) -> None:
         request, attempt = errand.request, errand.attempt
         usage = attempt.usage()
-        response = attempt.parted().public if attempt.passed_on or refusal is None else {}
-        response = with_texts(response, _valid)
-        if refusal is not None:
-            response["error"] = self._storable(refusal.body(asked.api.kind)["error"])
+        response = None
+        if refusal is None or attempt.passed_on:
+            response = with_texts(attempt.parted().public, lambda text: errand.scrub(_valid(text)))
         sampling = {
             name: value
             for name, value in errand.sent.items()

@@ -162,7 +162,7 @@ class Line:
             except Refusal as refusal:
                 failed = refusal
             with self._as_refusal():
-                spent = request.spend(errand.attempt.usage())
+                spent = request.spend(errand.attempt.usage()) + errand.unseen
                 self._allowance.settle(grant, spent, errand.lost, errand.attempt.seconds)
                 self._journal.record(asked, errand, failed)
         if failed is not None:

@@ -111,14 +111,15 @@ class Redactor:
         return sorted((start, end) for start, end in runs if letters[start:end] in private)
 
     def _shared_runs(self, letters: str) -> Iterator[_Span]:
-        at = 0
+        at = floor = 0
         while at <= len(letters) - _GRAM:
             if places := self._index.get(letters[at : at + _GRAM]):
-                runs = (_run(letters, at, self._thoughts[key], offset) for key, offset in places)
+                runs = (_run(letters, floor, at, self._thoughts[key], n) for key, n in places)
                 start, end = max(runs, key=lambda run: run[1] - run[0])
                 if end - start >= _LEAST_RUN:
                     yield start, end
-                    at = max(at, end - _GRAM)
+                    # Looking further back again would take quadratic time on a repetitive text.
+                    at, floor = max(at, end - _GRAM), end - _LEAST_RUN
             at += 1
 
     def _is_public(self, run: str) -> bool:
@@ -127,7 +128,7 @@ class Redactor:
         return any(core in text for text in reversed(self._public.values()))
 
 
-def _run(letters: str, at: int, thought: str, offset: int) -> _Span:
+def _run(letters: str, floor: int, at: int, thought: str, offset: int) -> _Span:
     """As far to each side as the two agree."""
     start = end = at
     shift = offset - at
@@ -135,7 +136,7 @@ def _run(letters: str, at: int, thought: str, offset: int) -> _Span:
         end < len(letters) and end + shift < len(thought) and letters[end] == thought[end + shift]
     ):
         end += 1
-    while start > 0 and 0 < start + shift <= len(thought):
+    while start > floor and 0 < start + shift <= len(thought):
         if letters[start - 1] != thought[start + shift - 1]:
             break
         start -= 1

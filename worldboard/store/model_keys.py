@@ -12,6 +12,7 @@ from worldboard.errors import (
     NotFoundError,
     PlatformError,
     SubmissionError,
+    UnprovidedError,
 )
 from worldboard.store import teams
 from worldboard.store._site import Site
@@ -111,7 +112,7 @@ def key_for(site: Site, team_id: int, name: str, upstream: gateway.Upstream) -> 
         raise SubmissionError(f"The upstream {name} needs a key. {remedy}")
     remedy = f"The organiser must set one, by `worldboard keys set {name} --organiser`."
     if shared is None or (text := _opened(site, shared, upstream)) is None:
-        raise PlatformError(f"The upstream {name} has no usable key. {remedy}")
+        raise UnprovidedError(f"The upstream {name} has no usable key. {remedy}")
     return gateway.Key(text, "organiser", remedy)
 
 
