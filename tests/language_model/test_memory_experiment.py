@@ -41,7 +41,7 @@ def test_only_memory_differs_and_it_outlives_a_real_restart(tmp_path):
 
 def test_pairing_finds_a_steady_gap_under_scenarios_that_differ_widely():
     def played(extra):
-        measures = ({"calls_used": 5 * n + extra + n % 2} for n in range(24))
+        measures = ({"calls_used": 5 * n + extra * (n % 3)} for n in range(12))
         outcomes = (Outcome(score=0, note="", measures=each) for each in measures)
         return Played(setup="", trials=[Trial(outcome=each, cost={}) for each in outcomes])
 

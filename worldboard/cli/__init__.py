@@ -20,6 +20,7 @@ from worldboard.cli import (
     _remote,
     _research,
     _train,
+    _verify,
 )
 from worldboard.errors import WorldboardError
 
@@ -33,7 +34,7 @@ _app = typer.Typer(
 )
 for _commands in (_agents.commands, _remote.commands, _boards.commands, _hosting.commands):
     _app.add_typer(_commands)
-for _part in (_download, _diagnose, _generate, _train, _research, _experiments, _gateway):
+for _part in (_verify, _download, _diagnose, _generate, _train, _research, _experiments, _gateway):
     _app.add_typer(_part.commands)
 _app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_organising.benchmark, name="benchmark", rich_help_panel=_hosting.PANEL)

@@ -1,4 +1,4 @@
-"""Commands that need no server: init, run and verify."""
+"""Commands that need no server: init and run."""
 
 import itertools
 import os
@@ -26,14 +26,24 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")],
     kit: Annotated[str | None, typer.Option(help="Another of the track's kits.")] = None,
     dockerfile: Annotated[bool, typer.Option("--dockerfile", help="Add a Dockerfile.")] = False,
+    model: options.Model = None,
+    settings: options.ModelSettings = None,
 ) -> None:
     """Write a starter kit that runs as it is."""
     from worldboard.sandboxes.starter import first_benchmark, write_starter
     from worldboard.tracks import get_track
 
-    written = write_starter(get_track(track), folder, kit=kit, dockerfile=dockerfile)
+    written = write_starter(
+        get_track(track),
+        folder,
+        kit=kit,
+        dockerfile=dockerfile,
+        model=model,
+        settings=settings or (),
+    )
     print(f"Wrote {', '.join(written)} in {folder}. Score it with:")
-    print(f"    worldboard run {first_benchmark(get_track(track))} {shlex.quote(str(folder))}")
+    command = f"worldboard run {first_benchmark(get_track(track))} {shlex.quote(str(folder))}"
+    print(f"    {command}{' --gateway gateway.toml' if model else ''}")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -137,21 +147,6 @@ def run(
                 records=records,
                 read_file=dataset.files.__getitem__,
             )
-
-
-@commands.command(rich_help_panel=PANEL)
-def verify(bundle: Annotated[Path, typer.Argument(help="A submission's evidence.")]) -> None:
-    """Replay an evidence bundle. Succeeds only if every score holds."""
-    from worldboard import evidence
-
-    report = evidence.verify(bundle)
-    if report.faults:
-        raise InputError("\n    ".join(("The evidence does not hold.", *report.faults)))
-    print(f"All {report.episodes} episodes replay to the scores that the bundle claims.")
-    if report.result_checked:
-        print("The overall score follows from them.")
-    else:
-        print("The overall score is not checked: the bundle does not hold all ranked episodes.")
 
 
 def _spending(records: "list[Record]") -> str | None:

@@ -18,7 +18,7 @@ from worldboard.hosting._children import WORLDBOARD, Child, stop_all
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.hosting.shipped import publish_in_background, publish_quick
 from worldboard.sandboxes import open_backend
-from worldboard.store import REDIS_ADDRESS_FILE, Settings, Site
+from worldboard.store import REDIS_ADDRESS_FILE, Settings, Site, model_keys
 
 log = logging.getLogger("worldboard")
 
@@ -71,6 +71,7 @@ def _start(
     stack.callback((data / REDIS_ADDRESS_FILE).unlink, missing_ok=True)
     settings = Settings.embedded(data)
     with Site(settings) as site:
+        model_keys.prepare(site)
         still_to_make = publish_quick(site)
 
     environment = settings.as_environment()

@@ -59,8 +59,8 @@ class Tables:
 
 @contextmanager
 def _parquet(name: str) -> Iterator[Any]:
-    import pyarrow  # type: ignore[import-untyped]
-    import pyarrow.parquet  # type: ignore[import-untyped]
+    import pyarrow
+    import pyarrow.parquet
 
     try:
         yield pyarrow.parquet
