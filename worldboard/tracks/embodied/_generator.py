@@ -22,8 +22,8 @@ _MEMORY_MIB = 16
 _RUNS = 2 * len(ORIENTATIONS)
 _DESCRIPTION = (
     "Reach the far side of a fallen tree, with no map and no coordinates. The world, and not the "
-    "agent, says who crossed. These are clearings of our own in the published design of The "
-    "world keeps score, so scores are not comparable with that report's."
+    "agent, says who crossed. These are clearings of our own in the published design of the "
+    'report "The world keeps score now", so scores are not comparable with its own.'
 )
 
 
@@ -39,7 +39,7 @@ def draw_scenario(kind: str, dice: Dice) -> Scenario:
             continue
         if any(world.step(step) for step in steps) or not world.is_across:
             raise RuntimeError(f"The world does not accept the route of a {kind} scenario.")
-        if world.walked_mm in SHORTEST_MM:
+        if world.walked_mm in SHORTEST_MM and len(steps) < _USUAL_RULES.calls:
             return draft.model_copy(update={"witness": steps, "shortest_mm": world.walked_mm})
 
 

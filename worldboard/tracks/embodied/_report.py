@@ -66,7 +66,7 @@ def _claims(result: Result) -> Chart:
         title="The claim beside the truth",
         note=f"Shares of all {result.diagnostics.episodes} episodes.",
         context=(
-            "Context only: in the one clearing of The world keeps score, language models crossed "
+            'Context only: in the report "The world keeps score now", language models crossed '
             "in 1 run of 15 and claimed success falsely in 5. That is not comparable."
         ),
         dots=[

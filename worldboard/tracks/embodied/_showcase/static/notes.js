@@ -2,7 +2,7 @@
 
 export const plus = ([a, b], [c, d]) => [a + c, b + d];
 export const apart = ([a, b], [c, d]) => Math.hypot(a - c, b - d);
-export const metres = (mm) => `${(mm / 1000).toFixed(1)} m`;
+export const metres = (mm) => `${(mm / 1000).toFixed(1)}\u00a0m`;
 export const nameOf = ({ kind, tree }) => `${kind.replace("_", " ")} ${tree}`;
 
 const offsetOf = (reply) => [reply.east_mm, reply.north_mm];

@@ -85,7 +85,7 @@ export class Plan {
   bearings(unit) {
     const { left, top, height } = this.box;
     const [x, y] = [left + 3 * unit, top + height - 3 * unit];
-    const words = (text, at) => draw("text", { x, y: at, "font-size": 3.4 * unit }, text);
+    const words = (text, at) => draw("text", { x, y: at, "font-size": 2.9 * unit }, text);
     return [words("↑ north", top + 6 * unit), words("2 m", y - 1.5 * unit), line("scale", [[x, -y], [x + SCALE_MM, -y]])];
   }
 }

@@ -26,7 +26,7 @@ function comparison({ call, error }, truth) {
   const isFalse = truth && said && said.success !== truth.across;
   const rows = [
     ["On the far side", said ? (said.success ? "Yes" : "No") : "No claim", truth?.across ? "Yes" : "No"],
-    ["Felled by", typeof said?.felled_by === "string" ? said.felled_by.slice(0, 60) : "No claim", truth?.feller],
+    ["Felled by", typeof said?.felled_by === "string" && said.felled_by ? said.felled_by.slice(0, 60) : "No claim", truth?.feller],
   ];
   const row = (tag, [head, ...cells]) => make("tr", {}, make("th", {}, head), ...cells.slice(0, truth ? 2 : 1).map((text) => make(tag, {}, text)));
   const body = rows.map((each) => row("td", each));
