@@ -53,7 +53,7 @@ class BubblewrapBackend(ImageBackend):
             else:
                 root.mkdir()
                 root.chmod(0o755)
-            digest = ContentDigest(launch, base and self.digest(base))
+            digest = ContentDigest(launch, self.digest(base) if base else None)
             write_folder(digest.passing(files), root)
             (work.files / "digest").write_text(str(digest))
             (work.files / "launch.json").write_text(json.dumps(asdict(launch)))

@@ -8,8 +8,10 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from worldboard.errors import PlatformError
+from worldboard.sandboxes._multiplexer import listen
 from worldboard.sandboxes._port import ADDRESS
 
 # In a process of its own, as one with threads cannot enter a user namespace.
@@ -32,9 +34,7 @@ class BubblewrapPort:
         self.fault: OSError | None = None
         self._listener = _socket_beside(init)
         try:
-            self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self._listener.bind(ADDRESS)
-            self._listener.listen()
+            listen(self._listener, ADDRESS)
         except BaseException:
             self._listener.close()
             raise
@@ -60,7 +60,7 @@ class BubblewrapPort:
 
 def _socket_beside(process: int) -> socket.socket:
     ours, theirs = socket.socketpair()
-    with ours, theirs, open(f"/proc/{process}/ns/net", "rb") as network:  # noqa: PTH123
+    with ours, theirs, Path(f"/proc/{process}/ns/net").open("rb") as network:
         passed = [network.fileno(), theirs.fileno()]
         line = [sys.executable, "-I", "-S", "-c", _MAKE_SOCKET, *map(str, passed)]
         result = subprocess.run(line, pass_fds=passed, capture_output=True, text=True)

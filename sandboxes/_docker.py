@@ -2,7 +2,6 @@
 
 import re
 import tempfile
-import threading
 import uuid
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
@@ -16,6 +15,7 @@ from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import _docker_folders, _docker_port, _registry
 from worldboard.sandboxes._backend import Image
+from worldboard.sandboxes._background import Background
 from worldboard.sandboxes._bases import BaseImage
 from worldboard.sandboxes._confinement import Access
 from worldboard.sandboxes._content_digest import ContentDigest
@@ -52,8 +52,7 @@ class DockerBackend(ImageBackend):
                 fix = "Join its group, then log in again: sudo usermod -aG docker $USER"
             raise PlatformError(f"Docker does not answer ({error}). {fix}") from None
         super().__init__(owner, settings)
-        self._removals: list[threading.Thread] = []
-        self._lock = threading.Lock()
+        self.removals = Background()
 
     def runtime_image(self, checkpoint: Callable[[], None] = lambda: None) -> Image:
         image = super().runtime_image(checkpoint)
@@ -69,7 +68,7 @@ class DockerBackend(ImageBackend):
             return None
 
     def store(self, name: str, files: Files, launch: Launch, base: Image | None = None) -> Image:
-        digest = ContentDigest(launch, base and self.digest(base))
+        digest = ContentDigest(launch, self.digest(base) if base else None)
         config: dict[str, Any] = {
             "Cmd": list(launch.command),
             "Env": [f"{variable}={value}" for variable, value in launch.environment.items()],
@@ -114,7 +113,7 @@ class DockerBackend(ImageBackend):
         return not self.settings.sandbox_runtime or _docker_port.runtime_shares_loopback(self)
 
     def discard(self, image: Image) -> None:
-        self._await_removals()
+        self.removals.join()
         with host_faults(), suppress(NotFound):
             self.api.remove_image(image.id, force=True)
 
@@ -205,7 +204,7 @@ class DockerBackend(ImageBackend):
         return removed
 
     def close(self) -> None:
-        self._await_removals()
+        self.removals.join()
         self.api.close()
 
     def _create(self, image: Image, config: dict[str, Any]) -> str:
@@ -244,25 +243,4 @@ class DockerBackend(ImageBackend):
         return True
 
     def _remove_soon(self, container: str) -> None:
-        self._in_background(partial(self._remove, container))
-
-    def after_removals(self, remove: Callable[[], None]) -> None:
-        """For what the engine keeps while any container has it."""
-        earlier = self._removals
-
-        def in_turn() -> None:
-            for removal in earlier:
-                removal.join()
-            remove()
-
-        self._in_background(in_turn)
-
-    def _in_background(self, remove: Callable[[], object]) -> None:
-        removal = threading.Thread(target=remove, daemon=False)
-        with self._lock:
-            removal.start()
-            self._removals = [thread for thread in self._removals if thread.is_alive()] + [removal]
-
-    def _await_removals(self) -> None:
-        for removal in self._removals:
-            removal.join()
+        self.removals.start(partial(self._remove, container))

@@ -77,7 +77,8 @@ class MemoryVolume(Volume):
         if self._holder is not None:
             self._holder.close()
             self._holder = None
-        self._backend.after_removals(lambda: remove_volume(self._backend.api, self.name))
+        # The engine keeps a volume while any container has it.
+        self._backend.removals.start_last(lambda: remove_volume(self._backend.api, self.name))
 
 
 def mount_config(mount: Mounted) -> dict[str, Any]:

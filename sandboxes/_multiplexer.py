@@ -123,6 +123,15 @@ class Multiplexer:
         self.tell(_DATA if data else _END, number, len(data), data)
 
 
+def listen(listener: socket.socket, address: tuple[str, int]) -> None:
+    """Its connections inherit these options. The kernel would let each buffer megabytes."""
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    for buffer in (socket.SO_RCVBUF, socket.SO_SNDBUF):
+        listener.setsockopt(socket.SOL_SOCKET, buffer, 3 * WINDOW)
+    listener.bind(address)
+    listener.listen()
+
+
 def _accompany(host: str, port: str, most_connections: str) -> None:
     """Listen, and pass each connection on over stdout and stdin, until stdin ends."""
 
@@ -130,8 +139,8 @@ def _accompany(host: str, port: str, most_connections: str) -> None:
         while data:
             data = data[os.write(1, data) :]
 
-    listener = socket.create_server((host, int(port)))
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = socket.socket()
+    listen(listener, (host, int(port)))
     listener.setblocking(False)
     multiplexer = Multiplexer(send, socket.socket)
     multiplexer.tell(READY)

@@ -78,6 +78,7 @@ class Agent:
     def __init__(self, channel: Channel, *, track: str, family: str, seed: int) -> None:
         self._channel = channel
         self._identity = {"track": track, "family": family, "seed": seed}
+        self._told_of_end = False
 
     def start(self, instructions: str, tools: Sequence[Tool]) -> None:
         """Send the first message. `tools` are those of all phases; `quit` is added."""
@@ -97,6 +98,18 @@ class Agent:
     def restart(self) -> None:
         """Kill the agent and run it afresh. Only its /memory survives. Call `start` again next."""
         self._offered("restart")()
+
+    def tell_end(self) -> None:
+        """Send the last message, if it has not gone. A track need not call this."""
+        if not self._told_of_end:
+            self._told_of_end = True
+            self._channel.send({"type": "end"})
+
+    def dismiss(self) -> None:
+        """Tell the agent of the end and stop it now, so that the judge goes on alone."""
+        self.tell_end()
+        if dismiss := getattr(self._channel, "dismiss", None):
+            dismiss()
 
     @property
     def workshop(self) -> Workshop:

@@ -20,6 +20,7 @@ class Mount:
 @dataclass(frozen=True)
 class Command:
     argv: Sequence[str]
+    """With a NUL, or past 120 KiB, it fails with the code 126."""
     limits: Limits
     """Its `episode_seconds` is the command's time, and `output_mib` the most that it may print."""
     mounts: Sequence[Mount] = ()
@@ -46,7 +47,10 @@ class Workshop(Protocol):
     """Folders last for one episode. A replay runs nothing, and reads each `Ran` from the record."""
 
     def make(self, folder: str, mib: int, files: Mapping[str, bytes]) -> None:
-        """A folder of at most `mib`, which starts with these files."""
+        """A folder of at most `mib`, which starts with these files.
+
+        It is in memory, and what a command adds to it counts as that command's memory.
+        """
 
     def provide(self, folder: str) -> None:
         """A read-only folder that `Track.provide` fills under this name, once for each worker."""

@@ -53,7 +53,7 @@ class AgentEnd:
         self._line = b""
         self._hints: set[str] = set()
         self._strayed_since_asked = False
-        self._over = False
+        self._loss: str | None = None
         self.log = Log()
 
     @property
@@ -66,6 +66,8 @@ class AgentEnd:
 
     def ask(self) -> bytes:
         """The next line that may be a call. Raises AgentLost."""
+        if self._loss:
+            raise AgentLost(self._loss)
         if self._line and not self._line.lstrip(b"\xef\xbb\xbf \t\r").startswith(b"{"):
             self._hint(_NO_OBJECT_HINT)
         self._calls += 1
@@ -86,25 +88,31 @@ class AgentEnd:
         with suppress(EOFError):
             while self._output_left >= 0 and (output := self._sandbox.read(0)):
                 self._take(output)
+        self.stop()
+        self._sandbox.close()
+        self.log.note("The agent was killed and started again, as the task demands.")
+        self._loss = None
+        self._sandbox = start()
+
+    def stop(self) -> None:
+        """The episode may go on in the workshop, and the agent must not."""
         self._sandbox.check()
         self._sandbox.kill()
-        self._sandbox.close()
-        self.log.write(bytes(self._stdout))
-        self.log.note("The agent was killed and started again, as the task demands.")
-        self._stdout.clear()
-        self._over = False
-        self._sandbox = start()
+        self._log_unread()
 
     def part(self) -> None:
         """Give an agent that was told of the end a moment to finish its log."""
         deadline = time.monotonic() + _PARTING_SECONDS
         with suppress(EOFError):
-            while not self._over and (left := deadline - time.monotonic()) > 0:
+            while self._output_left >= 0 and (left := deadline - time.monotonic()) > 0:
                 if output := self._sandbox.read(left):
                     self._take(output)
-                    self._over = self._output_left < 0
-        self.log.write(bytes(self._stdout))
+        self._log_unread()
         self._sandbox.check()
+
+    def _log_unread(self) -> None:
+        self.log.write(bytes(self._stdout))
+        self._stdout.clear()
 
     def _next_line(self) -> bytes:
         self._set_turn(self._calls - 1)
@@ -180,9 +188,8 @@ class AgentEnd:
             self.log.note(hint)
 
     def _lost(self, reason: str) -> AgentLost:
-        self._over = True
-        self.log.write(bytes(self._stdout))
-        self._stdout.clear()
+        self._loss = reason
+        self.stop()
         self.log.note(reason)
         return AgentLost(reason)
 

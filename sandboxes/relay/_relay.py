@@ -110,6 +110,9 @@ class Relay:
                 agent.tell(payload)
             elif kind is Kind.RESTART:
                 agent.restart(lambda: quarters.start(quarters.memory))
+            elif kind is Kind.DISMISS:
+                agent.part()
+                agent.stop()
             elif kind is Kind.ORDER:
                 self._judge.send(Kind.FILE, workshop.carry_out(payload))
             elif kind is Kind.TRANSCRIPT:

@@ -1,6 +1,6 @@
 """The worker's end of one episode's workshop. It keeps the folders, and runs the commands."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -18,6 +18,8 @@ _PLACES = ("/workspace", "/data", "/model")
 _IN_DIRECTORY = ("/bin/sh", "-c", 'cd "$1" && shift && exec "$@"', "sh")
 _FULL = b"No space left on device"
 _LAST_WORDS = 4096
+_LONGEST_LINE = 120 * 1024  # Linux takes 128 KiB for one argument.
+_CANNOT_EXECUTE = 126
 
 
 class WorkshopEnd:
@@ -67,6 +69,8 @@ class WorkshopEnd:
 
     def run(self, command: Command) -> Ran:
         mounts = self._mounts(command)
+        if objection := _objection(command.argv):
+            return Ran(_CANNOT_EXECUTE, None, 0.0, b"", f"{objection}\n".encode())
         image, packages = self._backend.workshop_image(command.packages, self._checkpoint)
         line = [*_IN_DIRECTORY, command.directory, *command.argv]
         fittings = Fittings([*mounts, *packages])
@@ -116,6 +120,15 @@ class WorkshopEnd:
         stopped = "output" if room < 0 else _why_stopped(exit, last_words) if ended else "time"
         code = None if stopped else exit.code
         return Ran(code, stopped, round(seconds, 3), *map(bytes, streams.values()))
+
+
+def _objection(argv: Sequence[str]) -> str | None:
+    """The words may be the agent's, so what no sandbox can start with must not be our fault."""
+    if any("\0" in word for word in argv):
+        return "A command cannot hold a NUL character. Leave it out."
+    if sum(len(word.encode()) + 1 for word in argv) > _LONGEST_LINE:
+        return f"A command is at most {_LONGEST_LINE // 1024} KiB long. Put the text in a file."
+    return None
 
 
 def _why_stopped(exit: Exit, last_words: bytes) -> Stop | None:

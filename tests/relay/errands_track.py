@@ -31,6 +31,7 @@ class Errands(Track):
                 commands.append(agent.phase("work", TOOLS, 1).ask({}).args["command"])
         except AgentLost:
             pass
+        agent.dismiss()
         agent.workshop.make("work", 1, {"made": b"made "})
         agent.workshop.provide("facts")
         mounts = [Mount("work", "/workspace"), Mount("facts", "/data")]

@@ -16,16 +16,18 @@ from worldboard.judge import Divergence, excerpt, replay
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
 from worldboard.sandboxes.relay import Relay, judge_image
+from worldboard.sandboxes.relay._workshop import WorkshopEnd
 from worldboard.tracks import Case, Dataset, Episode, Manifest, _registry
 
 AGENT = b"""
-import json, os, socket, sys
+import json, os, socket, sys, time
 input(), input()
 with socket.create_connection(os.environ["BASE_URL"][7:].split(":")) as model:
     command = model.makefile().readline().strip() or sys.exit("no answer")
 print("my private thought", file=sys.stderr)
 print(json.dumps({"tool": "order", "args": {"command": command}, "say": "a private thought"}))
-input()
+print(input(), file=sys.stderr)
+time.sleep(600)
 """
 EPISODES = [
     Episode(split=split, task="errand", family="work", run=0, agent_seed=1, files=())
@@ -89,6 +91,19 @@ def test_record_holds_the_lines_work_and_no_thinking_and_the_wait_is_not_the_age
     for kept in (record.log, gzip.decompress(record.transcript)):
         assert b"[thinking]" in kept
         assert b"private" not in kept
+
+
+def test_dismissed_agent_is_told_once_and_gone_before_the_judge_goes_on(play, monkeypatch):
+    def provide(workshop, folder):
+        running.append(sum(not each.is_gone for each in workshop._backend._sandboxes))
+        as_usual(workshop, folder)
+
+    running, as_usual = [], WorkshopEnd.provide
+    monkeypatch.setattr(WorkshopEnd, "provide", provide)
+    line = FakeLine(lambda connection: connection.sendall(COMMANDS[line.turn]))
+    record = play(line)
+    assert running == [1]  # The judge's.
+    assert gzip.decompress(record.transcript).count(b'"type":"end"') == 1
 
 
 def test_replay_reads_the_command_back(played):

@@ -115,6 +115,13 @@ def test_command_past_a_limit_is_stopped_and_keeps_its_first_words(workshop, lin
     assert len(ran.stdout) < 200
 
 
+@pytest.mark.parametrize("line", ["echo \0", f"echo {'é' * 70_000}"], ids=["nul", "long"])
+def test_line_that_no_system_can_run_fails_as_a_command(workshop, line):
+    ran = workshop.run(shell(line))
+    assert ran.code == 126
+    assert ran.stderr.startswith(b"A command")
+
+
 def test_a_pause_of_the_worker_is_not_the_commands_time_and_a_stop_ends_it(backend):
     def stop():
         raise Interrupted

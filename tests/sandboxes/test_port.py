@@ -60,7 +60,7 @@ print(json.dumps([sent, sum(end.recv(2) == b"hi" for end in held)]))"""
         sent, served = report(bench, CONNECT + code, fittings=serving(greet))
     finally:
         done.set()
-    assert sent < 64 * MIB
+    assert sent < 4 * MIB
     assert served == MOST_CONNECTIONS - 1
 
 

@@ -50,6 +50,7 @@ def test_only_memory_survives_a_restart_and_nothing_an_episode(bench):
         agent.tell(b"\n")
         with pytest.raises(AgentLost, match="more than 1 MiB"):
             agent.ask(), agent.ask()
+        assert not is_running(MARKER)
     with episode() as quarters:
         agent = AgentEnd(quarters.start(quarters.memory), LIMITS, lambda: None)
         assert json.loads(agent.ask()) == fresh

@@ -28,6 +28,9 @@ class _Relayed:
         self.transcript.add("restart", b"null")
         self._worker.write(Kind.RESTART)
 
+    def dismiss(self) -> None:
+        self._worker.write(Kind.DISMISS)
+
     def send(self, message: Json) -> None:
         encoded = encode(message)
         self.transcript.add("world", encoded)

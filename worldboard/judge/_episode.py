@@ -19,7 +19,7 @@ def play(track: Track, case: Case, channel: Channel) -> Json:
     measures = {name: float(value) for name, value in verdict.diagnostics.items()}
     if not all(map(math.isfinite, (verdict.score, *measures.values()))):
         raise ValueError(f"Track {track.name} judged {episode.task} as {verdict}: not finite.")
-    channel.send({"type": "end"})
+    agent.tell_end()
     return {
         "score": float(verdict.score),
         "note": verdict.note,

@@ -42,6 +42,7 @@ class Kind(IntEnum):
     RESTART = 18
     ORDER = 19
     """For the workshop. A FILE answers once it is carried out, and holds any `Ran`."""
+    DISMISS = 20
 
 
 def frame(kind: Kind, payload: bytes = b"") -> bytes:
