@@ -32,7 +32,7 @@ def summary(dataset, outcomes):
 
 
 def still(windows):
-    return windows.states[:, [-1] * 20, :, :3], np.zeros((len(windows), 20))
+    return windows.states[:, [-1] * 20, :, :3], np.zeros((len(windows), 20), "f4")
 
 
 def batches(dataset, task, model=noisy, scenario=None):
@@ -117,6 +117,12 @@ def test_intervals_agree_with_pooling_resamples(dataset, summary):
     for row, name in enumerate(("composite", "position_l1", "alive_f1")):
         found = [np.ptp(point.ci) for point in result.diagnostics.curves[name]]
         assert found == pytest.approx(width * resamples[:, row].std(axis=0), rel=0.2)
+
+
+def test_model_that_predicts_no_ending_gets_no_credit_from_resamples_that_have_none(dataset):
+    points = playing.result_of(dataset, still).diagnostics.curves["game:drift/terminal_f1"]
+    # The scenarios have no ending, so their F1 is 1.
+    assert [(point.value, point.ci) for point in points] == [(0.5, None)] * 3
 
 
 def test_small_lead_is_told_apart(dataset, summary):

@@ -13,11 +13,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.state.playing import noisy, outcomes_of, outcomes_of_upload, two_games, windows_of
+from tests.state.playing import (
+    manifest_of,
+    noisy,
+    outcomes_of,
+    outcomes_of_upload,
+    trajectory,
+    two_games,
+    windows_of,
+)
 from worldboard import handout
 from worldboard.errors import SubmissionError
-from worldboard.tracks import Manifest
+from worldboard.results import summarise
 from worldboard.tracks.state import track
+from worldboard.tracks.state._publishing import Source, build
 
 
 def coarse(windows):
@@ -118,7 +127,14 @@ def as_tensors(rows):
     )
 
 
-CLUTTER = {"__MACOSX/._a.npz": b"x", "notes.txt": b"x", "log.txt.gz": gzip.compress(b"x")}
+CLUTTER = {
+    "losses.npy": npy(np.zeros(3)),
+    "metrics.parquet": parquet([{"loss": 1}]),
+    "model.pt": b"",
+    "__MACOSX/._a.npz": b"x",
+    "notes.txt": b"x",
+    "log.txt.gz": gzip.compress(b"x"),
+}
 SAVED = {
     "one npz": lambda rows: npz(columns(rows)),
     "float64, compressed, all channels": lambda rows: npz(
@@ -247,6 +263,16 @@ def test_unsound_upload_is_refused_by_episode_and_column(dataset, rows, words):
         outcomes_of_upload(dataset, REFUSED[words](rows))
 
 
+def test_empty_batch_needs_no_prediction(monkeypatch):
+    monkeypatch.setattr("worldboard.tracks.state._publishing._MOST_WINDOWS", 1)
+    sources = [Source("many", map(trajectory, range(2))), Source("one", [trajectory(2)])]
+    dataset = build("Uneven", sources, hidden=False)
+    files = handout.dev_split("", manifest_of(dataset), dataset.files.__getitem__)
+    outcomes = outcomes_of_upload(dataset, zipped(dict(files)))
+    assert summarise(manifest_of(dataset), outcomes).result.score == pytest.approx(1)
+    assert "empty batch" in outcomes[3].note
+
+
 def test_agent_that_carries_arrays_is_no_upload_of_predictions(rows):
     files = {"agent.py": b"", "weights.npz": npz(columns(rows)), "a.parquet": parquet([{"a": 1}])}
     assert not track.file_submissions().recognises(io.BytesIO(tarred(files)))
@@ -254,7 +280,7 @@ def test_agent_that_carries_arrays_is_no_upload_of_predictions(rows):
 
 def test_lines_of_the_readme_make_uploads_and_the_inputs_hold_no_answer(tmp_path, monkeypatch):
     dataset = two_games(12, hidden=True)
-    manifest = Manifest.of(dataset, track="state", scorer_version=1)
+    manifest = manifest_of(dataset)
     files = dict(handout.inputs(manifest, dataset.files.__getitem__))
     keys = {
         key for name in files if name.endswith(".npz") for key in np.load(io.BytesIO(files[name]))

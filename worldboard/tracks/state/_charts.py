@@ -44,7 +44,7 @@ def charts(result: Result) -> list[Chart]:
         _against(found, "position_l1", "copy_last_position_l1", "Position L1", "Lower is better."),
         _by_horizon(found),
         _by_name("By game", "Game", games, _SKILL),
-        _games_by_horizon(found),
+        _metrics_by_game(found),
     ]
     if scenarios:
         note = "Each stages one event, which falls within its windows."
@@ -105,13 +105,20 @@ def _by_horizon(found: Diagnostics) -> Table:
     )
 
 
-def _games_by_horizon(found: Diagnostics) -> Table:
+def _metrics_by_game(found: Diagnostics) -> Table:
+    metrics = ("position_l1", "alive_f1", "terminal_f1")
+
+    def cell(game: str, metric: str) -> Cell:
+        steps = ", ".join(each.text for each in _cells(found.curves[f"game:{game}/{metric}"]))
+        return Cell(_cell(found.groups["family"][game].measures.get(metric)).text, steps)
+
     return Table(
-        title="Position L1 by game",
-        note="The mean of |dx| + |dy|, on a field whose side is 1.",
-        headings=["Game", *(f"Step {horizon}" for horizon in HORIZONS)],
+        title="Metrics by game",
+        note="Weighed as in the score, and below that at steps 1, 10 and 20. Position L1 is the "
+        "mean of |dx| + |dy|, on a field whose side is 1.",
+        headings=["Game", *(_METRICS[metric] for metric in metrics)],
         rows=[
-            Row(Cell(game), _cells(found.curves[f"game:{game}/position_l1"]))
+            Row(Cell(game), [cell(game, metric) for metric in metrics])
             for game in found.groups["family"]
         ],
         wide=True,
@@ -120,21 +127,14 @@ def _games_by_horizon(found: Diagnostics) -> Table:
 
 def _by_name(title: str, heading: str, groups: Mapping[str, Group], note: str) -> Table:
     def cells(group: Group) -> list[Cell]:
-        def plain(name: str) -> Cell:
-            return _cell(group.measures.get(name))
-
-        return [
-            _cell(group.score, group.ci),
-            *map(plain, _BASELINES),
-            _skill(group.measures),
-            plain("alive_f1"),
-            plain("terminal_f1"),
-        ]
+        still, steady = (_cell(group.measures.get(name)).text for name in _BASELINES)
+        baselines = Cell(still, f"constant velocity {steady}")
+        return [_cell(group.score, group.ci), baselines, _skill(group.measures)]
 
     return Table(
         title=title,
-        note=f"{note} The horizons are weighed as in the score.",
-        headings=[heading, "Composite", *_BASELINES.values(), "Skill", "Alive F1", "Terminal F1"],
+        note=note,
+        headings=[heading, "Composite", "Copy-last", "Skill"],
         rows=[Row(Cell(name), cells(group)) for name, group in groups.items()],
         wide=True,
     )

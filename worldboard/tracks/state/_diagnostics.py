@@ -66,6 +66,9 @@ def _resampled(tally: Tally, seed: int) -> _Pooled:
     dice = np.random.RandomState(seed)
     for _ in range(max(1, len(counts) - 1)):
         totals[1:] += counts[dice.randint(len(counts), size=_RESAMPLES, dtype=np.int64)]
+    # A resample that misses a few endings says nothing of them, and is no F1 of 1.
+    endings = totals[..., c.END_HITS : c.END_MISSES + 1]
+    endings[:] = np.where(endings.any(axis=-1, keepdims=True), endings, endings[0])
     return _Pooled(figures(totals), len(counts), len(counts) - 1)
 
 

@@ -47,8 +47,8 @@ def rows_of_arrays(members: Sequence[Member], expected: Expected) -> Iterator[Ro
         if not (is_input and StoredArray.of(states).shape[1:2] == (CONTEXT,)):
             named = _ids(ids) if ids else expected.ids_named(_name(table))
             yield from _rows(named, states, terminals)
-    if members and not found and (tables or not members[0].parts[1:] or ".npz" in members[0].name):
-        raise SubmissionError(
+    if members and not found:
+        expected.pass_over(
             f"{_file_of(members[0])} has no column states, but "
             f"{some(_name('/'.join(each.parts)) or 'one bare array' for each in members)}. Save "
             "it with numpy.savez(file, ids=ids, states=states), with the ids of the download."

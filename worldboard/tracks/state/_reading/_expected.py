@@ -39,12 +39,17 @@ class Expected:
             for id, needed in zip(label.ids, label.needed, strict=True)
         }
         self._found: dict[str, str] = {}
+        self._passed_over = ""
 
     def ids_named(self, name: str) -> tuple[str, ...]:
         """Those of the handout's file with this name, or this one window."""
         if name in self._windows:
             return (name,)
         return self._batches[name].ids if name in self._batches else ()
+
+    def pass_over(self, why: str) -> None:
+        """A file that holds no prediction is no fault, but may be why a window is missing."""
+        self._passed_over = self._passed_over or why
 
     def take(self, row: Row) -> Floats:
         """[20, entities * 3 + 1], with the terminals last. Raises SubmissionError."""
@@ -75,14 +80,15 @@ class Expected:
         missing = [id for id in self._windows if id not in self._found]
         if not self._found:
             raise SubmissionError(
-                "The upload holds no prediction. Save `ids` and `states` [windows, 20, entities, "
+                self._passed_over
+                or "The upload holds no prediction. Save `ids` and `states` [windows, 20, N, "
                 ">=3] in npz or parquet files, as the download's README does."
             )
         if missing:
             raise SubmissionError(
                 f"episode {missing[0]}, column states: this window is missing. In all, "
                 f"{len(missing):,} of {len(self._windows):,} have no prediction: {some(missing)}. "
-                "Predict every id in the download's windows.json."
+                f"Predict every id in the download's windows.json. {self._passed_over}".strip()
             )
 
 

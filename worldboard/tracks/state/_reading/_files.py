@@ -42,7 +42,7 @@ def _rows(archives: Archives, file: Member, expected: Expected, depth: int) -> I
     if _is_parquet(file):
         from worldboard.tracks.state._reading._parquet import rows_of_parquet
 
-        yield from rows_of_parquet(file)
+        yield from rows_of_parquet(file, expected)
     elif kind is Kind.PICKLE:
         raise SubmissionError(f"{file.name} is a pickle. {NO_PICKLES}")
     elif kind is Kind.ARRAY:
@@ -56,10 +56,9 @@ def _rows(archives: Archives, file: Member, expected: Expected, depth: int) -> I
         inner = [each for each in members if _may_hold_rows(each.parts[-1])]
         for member in inner:
             yield from _rows(archives, member, expected, depth - 1)
-        if not (arrays or inner):
-            for member in members:
-                if kind_of_name(member.parts[-1]) is Kind.PICKLE:
-                    raise SubmissionError(f"{member.name} is a pickle. {NO_PICKLES}")
+        for member in members:
+            if kind_of_name(member.parts[-1]) is Kind.PICKLE:
+                expected.pass_over(f"{member.name} is a pickle. {NO_PICKLES}")
 
 
 def _listed(archives: Archives, archive: Member) -> list[Member]:

@@ -10,10 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
 from worldboard.states._tensors import CellError, decode
-from worldboard.tracks.state._reading._expected import IDS, STATES, TERMINALS, Row, refusal
+from worldboard.tracks.state._reading._expected import (
+    IDS,
+    STATES,
+    TERMINALS,
+    Expected,
+    Row,
+    refusal,
+)
 from worldboard.tracks.video._reading._archives import Member
 from worldboard.tracks.video._reading._blobs import Blob
 from worldboard.tracks.video._reading._refusals import damaged, shown, some
@@ -22,17 +28,18 @@ _ROWS_AT_ONCE = 16
 _LISTS = (pa.ListScalar, pa.LargeListScalar, pa.FixedSizeListScalar)
 
 
-def rows_of_parquet(member: Member) -> Iterator[Row]:
+def rows_of_parquet(member: Member, expected: Expected) -> Iterator[Row]:
     file = _Seekable(member.open(), member.size) if member.size else io.BytesIO(member.content())
     try:
         table = pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False)
         names = table.schema_arrow.names
         id, states, terminals = (_first(names, each) for each in (IDS, STATES, TERMINALS))
         if id is None or states is None:
-            raise SubmissionError(
+            expected.pass_over(
                 f"{member.name} has no column {'states' if id else 'id'}, but {some(names)}. Give "
                 "a row for each window, with id, states, states_shape and states_dtype."
             )
+            return
         wanted = [id, *(f"{a}{b}" for a in (states, terminals) for b in ("", "_shape", "_dtype"))]
         columns = [name for name in wanted if name in names]
         for batch in table.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
