@@ -53,12 +53,14 @@ def measure(name: str, *arguments: str | Path) -> int:
 
 
 def predict(handout: Path, predictions: Path) -> None:
-    """Copy-last, as a researcher would save it."""
+    """Copy-last with noise, so that it compresses no better than a model's outputs."""
+    rng = np.random.default_rng(0)
     predictions.mkdir()
     for path in handout.glob("**/windows/*/*.npz"):
         with np.load(path) as inputs:
             frozen = np.repeat(inputs["states"][:, -1:, :, :3], 20, axis=1)
-            np.savez(predictions / path.name, ids=inputs["ids"], states=frozen)
+            noisy = frozen + rng.random(frozen.shape, np.float32) / 100
+            np.savez(predictions / path.name, ids=inputs["ids"], states=noisy)
 
 
 def main() -> None:

@@ -185,7 +185,8 @@ def test_a_hub_id_downloads_only_what_is_scored(hub, tmp_path, usual):  # noqa: 
     assert (dataset.title, frozen(dataset)) == ("lab/games", frozen(usual))
 
 
-def test_run_scores_a_folder_as_the_library_does(tmp_path):
+def test_run_scores_a_folder_as_the_library_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORLDBOARD_SANDBOX", "bubblewrap")
     kit = next(each for each in get_track("state").kits if each.name == "copy-last")
     command = ["run", game_folder(tmp_path), kit.folder, "--json", "--set", "episodes=1"]
     done = subprocess.run([sys.executable, "-m", "worldboard", *command], capture_output=True)

@@ -68,7 +68,7 @@ def max_entities(meta: Path) -> int | None:
         return None
     if not (whole := re.fullmatch(r"([1-9][0-9]{0,8})(\.0)?", str(most))):
         raise DatasetError(
-            f"{meta} gives max_entities as {str(most)[:40]!r}, which is no whole number over 0. {fix}"
+            f"{meta} gives max_entities as {str(most)[:40]!r}, not a count from 1. {fix}"
         )
     return int(whole[1])
 

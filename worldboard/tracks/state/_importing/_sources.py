@@ -66,8 +66,8 @@ def _survey(path: Path, settings: Settings) -> dict[str, list[_Part]]:
     folders = {file.parent for file in scored}
     if settings.games is None and (bare := [file for file in files if file.parent not in folders]):
         raise DatasetError(
-            f"{bare[0].parent} has {bare[0].name}, but no test.parquet and no scenario.parquet. Add "
-            "them, or name the other games with --set games=NAME,NAME."
+            f"{bare[0].parent} has {bare[0].name}, but no test.parquet and no scenario.parquet. "
+            "Add them, or name the other games with --set games=NAME,NAME."
         )
     games: dict[str, list[_Part]] = defaultdict(list)
     for file, split in scored.items():
