@@ -1,6 +1,6 @@
 """Scores the baselines of video-arcade, and tricks that must not beat them.
 
-python benchmarks/video_fairness.py [--secret TEXT]
+python benchmarks/video_fairness.py [--secret TEXT] [--baselines]
 """
 
 import argparse
@@ -14,6 +14,8 @@ from worldboard.tracks import Manifest
 from worldboard.tracks.video import track
 from worldboard.tracks.video._rules import Rules
 from worldboard.tracks.video._storage import load_recording
+
+BASELINES = ("`action-aware`", "`action-blind`", "`copy-last-frame`")
 
 
 def kit(name):
@@ -73,9 +75,10 @@ def models():
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--secret", type=str.encode, help="Score the test split of this secret.")
-    secret = parser.parse_args().secret
+    parser.add_argument("--baselines", action="store_true", help="Leave out the tricks.")
+    arguments = parser.parse_args()
     began = time.process_time()
-    dataset = track.shipped[0].make(secret)
+    dataset = track.shipped[0].make(arguments.secret)
     first, last = Rules.model_validate(dataset.rules).ranked_steps
     print(f"Made in {time.process_time() - began:.1f} s of CPU. Steps {first} to {last} rank.\n")
 
@@ -84,18 +87,30 @@ def main():
     files = (dataset.files[dataset.episodes[at].files[0]] for at in manifest.positions(split))
     recordings = [load_recording(file).rollouts for file in files]
     scenes = manifest.tasks(split)
-    print(f"| Prediction | Score | 95% interval | {' | '.join(scenes)} |")
-    print("|---|--:|---|" + "--:|" * len(scenes))
+    by_model = {}
+    print("| Prediction | Score | 95% interval |\n|---|--:|---|")
     for name, model in models().items():
-        curves = [
-            [metrics.ssim(model(each), each.truth, dynamic=True) for each in rollouts]
-            for rollouts in recordings
-        ]
-        scores = np.array(curves)[..., first - 1 : last].mean(axis=(1, 2)).clip(0, 1)
+        if arguments.baselines and name not in BASELINES:
+            continue
+        curves = np.array(
+            [
+                [metrics.ssim(model(each), each.truth, dynamic=True) for each in rollouts]
+                for rollouts in recordings
+            ]
+        )
+        scores = curves[..., first - 1 : last].mean(axis=(1, 2)).clip(0, 1)
         table = scores.reshape(len(scenes), -1).T
         found = stats.estimate(table, "iqm", bounds=(0, 1))
-        means = " | ".join(f"{mean:.2f}" for mean in table.mean(axis=0))
-        print(f"| {name} | {found.value:.3f} | {found.low:.3f} to {found.high:.3f} | {means} |")
+        print(f"| {name} | {found.value:.3f} | {found.low:.3f} to {found.high:.3f} |")
+        by_model[name] = table, curves.mean(axis=(0, 1))
+
+    tables = {name: by_model[name][0] for name in BASELINES}
+    print(f"\n| Mean | {' | '.join(scenes)} |\n|---|" + "--:|" * len(scenes))
+    for name, table in tables.items():
+        print(f"| {name} | {' | '.join(f'{mean:.2f}' for mean in table.mean(axis=0))} |")
+    print("\nCopying the last frame, by step:", *by_model[BASELINES[-1]][1].round(2))
+    for place in stats.rank(tables, aggregate="iqm", bounds=(0, 1)):
+        print(f"{place.name} ranks {place.best} to {place.worst}.")
 
 
 if __name__ == "__main__":

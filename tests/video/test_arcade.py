@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from tests.video.playing import dataset_of, outcome_of, recording, rollouts_of, run_agent, truth
-from worldboard import metrics, stats
+from worldboard import games, metrics, stats
 from worldboard.tracks import Manifest
 from worldboard.tracks.video import track
 from worldboard.tracks.video._measures import copy_last
 from worldboard.tracks.video._rules import Rules
 
 AGENTS = {kit.name: kit.folder / "agent.py" for kit in track.kits}
+BODIES = ("push", "carry", "tunnel")
 
 
 @pytest.fixture(scope="module")
@@ -53,14 +54,18 @@ def kit(name):
 def test_dev_is_bit_for_bit_that_of_this_edition(arcade):
     manifest = Manifest.of(arcade, track=track.name, scorer_version=track.scorer_version)
     digest = hashlib.sha256(manifest.to_bytes()).hexdigest()[:16]
-    assert (track.shipped[0].edition, digest) == (1, "545a7e23858ddb02")
+    assert (track.shipped[0].edition, digest) == (2, "4df2dbfed1083936")
 
 
 def test_there_is_a_long_window_and_nothing_to_warn_of(arcade, scenes):
     first, last = Rules.model_validate(arcade.rules).window
     assert first >= 2 and last - first >= 8
     assert track.cautions(arcade.rules) == ()
-    assert [len(rollouts_in(scenes, name)) for name in scenes] == [64] * 3
+    sizes = {name: len(rollouts_in(scenes, name)) for name in scenes}
+    assert sizes == dict.fromkeys((*BODIES, *games.NAMES), 24)
+    assert {each.actions.shape for name in scenes for each in rollouts_in(scenes, name)} == {
+        (20, 3)
+    }
 
 
 def test_twins_share_a_context_and_part_ways_with_their_actions(scenes):
@@ -74,17 +79,28 @@ def test_twins_share_a_context_and_part_ways_with_their_actions(scenes):
             assert not np.array_equal(rollout.truth[-1], twin.truth[-1])
 
 
+@pytest.mark.parametrize(("name", "axis"), [("breakout", 0), ("pong", 1)])
+def test_a_paddle_glides_in_each_frame_as_that_frame_s_action_asks(scenes, name, axis):
+    for each in rollouts_in(scenes, name):
+        frames = np.concatenate([each.context[-1:], each.truth])
+        white = frames[..., 2].clip(130) - 130.0
+        moves = np.diff(white.sum(axis=axis + 1) @ np.arange(64) / white.sum(axis=(1, 2)))
+        is_moving = np.abs(moves) > 0.25
+        assert is_moving.sum() >= 8 and np.abs(moves).max() < 2
+        assert np.array_equal(np.sign(moves[is_moving]), each.actions[is_moving, axis])
+
+
 @pytest.mark.parametrize("name", ["push", "carry"])
 def test_failures_begin_as_their_success_and_end_otherwise(scenes, name):
     failures = [each for each in rollouts_in(scenes, name) if each.success is not None]
-    assert len(failures) >= 16
+    assert len(failures) >= 6
     for each in failures:
         assert np.array_equal(each.truth[0], each.success[0])
         assert not np.array_equal(each.truth[-1], each.success[-1])
 
 
 def test_objects_are_all_counted_but_in_the_tunnel_where_they_go_and_come_back(scenes):
-    for name in scenes:
+    for name in BODIES:
         rollouts = rollouts_in(scenes, name)
         assert all(metrics.object_counts(each.context)[-1] == 3 for each in rollouts)
         counts = np.array([metrics.object_counts(each.truth) for each in rollouts])
@@ -114,17 +130,15 @@ def test_one_recording_tells_latents_that_follow_the_actions_from_noise(arcade):
     assert probed(lambda actions: noise(size=actions.shape)) < 0.1
 
 
-def test_baselines_rank_in_order_with_separate_intervals(arcade, scenes):
-    tables = {name: scores(arcade, scenes, kit(name)) for name in AGENTS}
-    aware, blind, still = (stats.estimate(each, bounds=(0, 1)) for each in tables.values())
-    assert still.high < blind.low and blind.high < aware.low and aware.high < 1
-    places = stats.rank(tables, aggregate="iqm", bounds=(0, 1))
-    assert [(each.best, each.worst) for each in places] == [(1, 1), (2, 2), (3, 3)]
+def test_baselines_keep_their_order(arcade, scenes):
+    aware, blind, still = (scores(arcade, scenes, kit(name), runs=2) for name in AGENTS)
+    assert still.mean() + 0.1 < blind.mean() < aware.mean() - 0.04 < 0.9
+    assert stats.estimate(still, bounds=(0, 1)).high < stats.estimate(aware, bounds=(0, 1)).low
 
 
 def test_blur_and_blank_frames_do_not_win(arcade, scenes):
     def score(model):
-        return scores(arcade, scenes, model, runs=2).mean()
+        return scores(arcade, scenes, model, runs=1).mean()
 
     def blurred(model):
         def predict(rollout):

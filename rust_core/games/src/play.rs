@@ -14,7 +14,8 @@ const WINDOW: usize = 28;
 /// After the first predicted frame and by the tenth, so that horizons 10 and 20 both see it.
 const KEY_FRAMES: Range<usize> = 9..18;
 const FRAMES_AN_ATTEMPT: usize = 250;
-const MOST_ATTEMPTS: u32 = 2_000;
+/// The rarest event takes a few hundred.
+const MOST_ATTEMPTS: u32 = 20_000;
 
 /// A game in progress.
 pub struct Match {

@@ -35,7 +35,7 @@ class Video(Track):
     name = "video"
     scorer_version = 1
     aggregation = Aggregation("iqm", floor=0.0, ceiling=1.0, unit="recording")
-    shipped = (ShippedBenchmark("video-arcade", _make_arcade),)
+    shipped = (ShippedBenchmark("video-arcade", _make_arcade, edition=2),)
     kits = (
         Kit("action-aware", "Moves what the actions seem to steer.", KITS / "action-aware"),
         Kit("action-blind", "Lets everything carry on as it was going.", KITS / "action-blind"),

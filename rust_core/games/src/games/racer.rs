@@ -26,7 +26,8 @@ const OVERTAKEN: Event = Event::new("overtake", "A car is left behind, out of si
 const SCRAPE: Event = Event::collision("barrier_scrape", "The car hits the barrier, and slows.");
 const CRASH: Event = Event::collision("crash", "The car hits another.");
 
-const PAINT: [u8; 3] = [78, 78, 84];
+/// Faint, as is the verge, so that the video metrics count only cars as objects.
+const PAINT: [u8; 3] = [50, 50, 56];
 
 pub static SPEC: Spec = Spec {
     name: "racer",
@@ -44,7 +45,7 @@ pub static SPEC: Spec = Spec {
         Buttons::UP.and(Buttons::LEFT),
         Buttons::UP.and(Buttons::RIGHT),
     ],
-    ground: [26, 62, 36],
+    ground: [28, 58, 37],
     patches: &[
         (0.312..0.328, 0.0..1.0, PAINT),
         (0.492..0.508, 0.0..1.0, PAINT),

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
+from worldboard import games
 from worldboard.tracks import PUBLIC_SECRET, Dataset
 from worldboard.tracks.video._arcade._dice import Dice
 from worldboard.tracks.video._arcade._filming import film_twins
+from worldboard.tracks.video._arcade._games import film_game_twins
 from worldboard.tracks.video._arcade._scenes import SCENES
 from worldboard.tracks.video._dataset import Shelf, episodes_of, public_dataset
 from worldboard.tracks.video._rollouts import Recording
 
-# Two pairs to a recording, as each recording costs a container's start.
-RECORDINGS = 16
+# Of each scene. Few, and with two pairs in each, as each costs a container's start.
+RECORDINGS = 6
 
 _DESCRIPTION = (
-    "Predict 20 frames from 4 and the actions, as a steered body pushes pucks, carries a load or "
-    "passes a tunnel. Every context comes with two futures, some of which fail or hide an object. "
+    "Predict 20 frames from 4 and the actions, in eight arcade games, and as a steered body pushes "
+    "pucks, carries a load or passes a tunnel. Every context comes with two futures, some of which "
+    "fail or hide an object. "
     "The scenes are from simulators of our own, so scores are not comparable with any paper's."
 )
 
@@ -42,6 +45,11 @@ def recordings(secret: bytes, split: str, count: int = RECORDINGS) -> Iterator[R
                 for rollout in film_twins(name, kind.set_up(dice, troubled), dice)
             ]
             yield Recording(kind.name, tuple(rollouts))
+    for game in games.NAMES:
+        for run in range(count):
+            dice = Dice(secret, "video-arcade", split, game, run)
+            pairs = [film_game_twins(name, games.info(game), dice) for name in "ab"]
+            yield Recording(game, (*pairs[0], *pairs[1]))
 
 
 @cache

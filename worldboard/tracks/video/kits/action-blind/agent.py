@@ -14,6 +14,8 @@ from worldboard.agent import Episode, rollouts
 
 THRESHOLD = 40
 """The summed distance from the background's colour beyond which a pixel is part of a thing."""
+ALIKE = 0.99
+"""The cosine between two neighbours' colours beyond which they are parts of one thing."""
 MOST_COVERED = 0.4
 """Of a frame. With more than this in things, it has no plain background to move them over."""
 
@@ -30,13 +32,12 @@ class Thing:
 
 
 def find_things(frame: np.ndarray) -> list[Thing]:
-    border = np.concatenate([frame[0], frame[-1], frame[:, 0], frame[:, -1]])
-    look = frame - np.median(border, axis=0)
+    look = frame - np.median(frame, axis=(0, 1))
     weight = np.abs(look).sum(axis=-1)
     if (weight > THRESHOLD).mean() > MOST_COVERED:
         return []
     things = []
-    for pixels in blobs(weight > THRESHOLD):
+    for pixels in blobs(weight > THRESHOLD, look):
         xs, ys = pixels.T
         near = np.zeros(weight.shape, bool)
         near[ys, xs] = True
@@ -46,19 +47,21 @@ def find_things(frame: np.ndarray) -> list[Thing]:
     return things
 
 
-def blobs(mask: np.ndarray) -> list[np.ndarray]:
-    """The x and y of the pixels in each of the largest connected patches."""
+def blobs(mask: np.ndarray, look: np.ndarray) -> list[np.ndarray]:
+    """The x and y of the pixels in each of the largest connected patches of one hue."""
+    hues = look / np.maximum(np.linalg.norm(look, axis=-1, keepdims=True), 1)
     left = {(x, y) for y, x in np.argwhere(mask).tolist()}
     found = []
     while left:
         patch = [left.pop()]
         for x, y in patch:
-            touching = left & {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)}
+            beside = left & {(x - 1, y), (x + 1, y), (x, y - 1), (x, y + 1)}
+            touching = {(u, v) for u, v in beside if hues[v, u] @ hues[y, x] > ALIKE}
             left -= touching
             patch += touching
         if len(patch) >= 4:
             found.append(np.array(patch))
-    return sorted(found, key=len, reverse=True)[:12]
+    return sorted(found, key=len, reverse=True)[:24]
 
 
 def grown(mask: np.ndarray) -> np.ndarray:
@@ -75,9 +78,16 @@ def track(context: np.ndarray) -> list[Thing]:
     for thing in things:
         moves = [thing.centre - each.centre for each in before]
         nearest = min(moves, key=lambda move: float(move @ move), default=thing.velocity)
-        if np.linalg.norm(nearest) < thing.reach.max():
+        if 0 < np.linalg.norm(nearest) < thing.reach.max() and explains(thing, nearest, context):
             thing.velocity = nearest
     return things
+
+
+def explains(thing: Thing, move: np.ndarray, context: np.ndarray) -> bool:
+    """Whether it moved as a whole. A centre also shifts when a thing merely changes its shape."""
+    change = context[-1].astype(np.float32) - context[-2]
+    expected = thing.look - shifted(thing.look, -move)
+    return bool(np.abs(change - expected).sum() < np.abs(change).sum())
 
 
 def coast(thing: Thing, steps: int) -> np.ndarray:
@@ -98,6 +108,8 @@ def room(thing: Thing) -> tuple[np.ndarray, np.ndarray]:
 def draw(last: np.ndarray, things: list[Thing], paths: list[np.ndarray], steps: int) -> np.ndarray:
     frames = np.repeat(last[None].astype(np.float32), steps, axis=0)
     for thing, path in zip(things, paths, strict=True):
+        if np.allclose(path, thing.centre):
+            continue
         for frame, centre in zip(frames, path, strict=True):
             frame += shifted(thing.look, centre - thing.centre) - thing.look
     return frames.round().clip(0, 255).astype(np.uint8)
