@@ -21,6 +21,7 @@ from worldboard.cli import (
     _research,
     _train,
     _verify,
+    _watch,
 )
 from worldboard.errors import WorldboardError
 
@@ -34,7 +35,17 @@ _app = typer.Typer(
 )
 for _commands in (_agents.commands, _remote.commands, _boards.commands, _hosting.commands):
     _app.add_typer(_commands)
-for _part in (_verify, _download, _diagnose, _generate, _train, _research, _experiments, _gateway):
+for _part in (
+    _verify,
+    _download,
+    _diagnose,
+    _generate,
+    _watch,
+    _train,
+    _research,
+    _experiments,
+    _gateway,
+):
     _app.add_typer(_part.commands)
 _app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_organising.benchmark, name="benchmark", rich_help_panel=_hosting.PANEL)
