@@ -34,7 +34,7 @@ class Script:
 
     def __init__(self, calls, workshop):
         self._calls, self._workshop, self.workshop = iter(calls), workshop, self
-        self.heard, self.commands = [], []
+        self.heard, self.commands, self.dismissed_after = [], [], None
 
     def __getattr__(self, name):
         return getattr(self._workshop, name)
@@ -46,6 +46,9 @@ class Script:
         if isinstance(call := next(self._calls), Exception):
             raise call
         return call
+
+    def dismiss(self):
+        self.dismissed_after = [command.argv[0] for command, _ in self.commands]
 
     def run(self, command):
         ran, text = self._workshop.run(command), command.argv[-1]
@@ -103,10 +106,10 @@ def test_saved_model_scores_what_the_state_scorer_gives_it(episode):
 
 def test_overrun_is_stopped_and_its_last_saved_model_is_scored(episode):
     hangs = shell("cp better.py model/predict.py; sleep 600; rm -r model", seconds=1e9)
-    calls = (save(ADRIFT), save(COPY_LAST, "better.py"), shell(": 597;"), hangs)
+    calls = (save(ADRIFT), save(COPY_LAST, "better.py"), shell(": 596;"), hangs)
     outcome, measures, script = episode(*calls)
     [(command, ran)] = [each for each in script.commands if "sleep" in each[0].argv[-1]]
-    assert (command.limits.episode_seconds, ran.stopped) == (3, "time")
+    assert (command.limits.episode_seconds, ran.stopped) == (4, "time")
     assert outcome["score"] == measures["copy_last"]
     assert (measures["overran"], measures["seconds_spent"]) == (1, 600)
 
@@ -207,6 +210,7 @@ def test_gain_is_over_a_starter_that_the_agent_cannot_spoil(episode, monkeypatch
     [control] = [command for command, _ in script.commands if command.argv[0] == "sh"]
     assert control.argv[-1] == script.seen[0]["starter_command"]
     assert control.limits.episode_seconds == 600
+    assert "sh" not in script.dismissed_after
 
 
 def test_bad_call_costs_a_call_and_no_time(episode):

@@ -27,6 +27,8 @@ def judge(case: Case, agent: Agent) -> Verdict:
     laboratory = Laboratory(agent, task, rules)
     session = Session(agent, laboratory, briefing)
     ending = session.play()
+    # Left running, it could keep a core busy while the starter trains, and so add to its gain.
+    agent.dismiss()
     if not session.has_workspace:
         return _without_a_model(ending, session.lost or REASONS["missing"], {})
 
