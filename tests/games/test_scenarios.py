@@ -37,7 +37,7 @@ SIGNS = {
         "rock_cracked": cracked,
         "rock_split": lambda a, b: ((a[:, ALIVE] == 1) & (b[:, SIZE] < a[:, SIZE])).any(),
         "rock_destroyed": lambda a, b: (
-            (a[5:, ALIVE] > a[5:, SIZE]) & (died(a, b)[5:] | (b[5:, SIZE] > 0))
+            (a[5:, ALIVE] > a[5:, SIZE]) & (died(a, b)[5:] | (a[5:, VX] != b[5:, VX]))
         ).any(),
         "bullet_wrap": lambda a, b: (
             np.abs(a - b)[1:5, :2].max(axis=1) * a[1:5, ALIVE] > 0.9
