@@ -174,8 +174,9 @@ def test_a_provoked_500_earns_no_second_go(agent, upstream, way):
     assert (agent.line.cost["requests"], agent.line.cost["tokens"]) == (1, 0)
 
 
-def test_a_stream_that_the_agent_can_break_at_will_earns_only_so_many(plug, upstream):
-    upstream.answer = lambda body: Answer(breaks_after=None if is_probe(body) else 3)
+@pytest.mark.parametrize("probed", [Answer(), Error(429)])
+def test_a_stream_that_the_agent_can_break_at_will_earns_only_so_many(plug, upstream, probed):
+    upstream.answer = lambda body: probed if is_probe(body) else Answer(breaks_after=3)
     played_again = []
     for _ in range(3):
         agent = plug(retries="replays = 2")

@@ -26,7 +26,7 @@ def test_a_key_is_set_and_deleted_on_the_page_and_never_shown(site):
     ada = visitor(create_app(site), site, "ada")
     teams.create(site, accounts.ensure(site, "ada").id, "<b>organiser:")
     assert KEYS in ada.get("/account").text
-    assert "Your team needs a key of its own" in words(ada.get(KEYS))
+    assert "Each team needs a key of its own" in words(ada.get(KEYS))
     refused = send(ada, f"{KEYS}/openai", key=f"{KEY} and more", owner="team:ada")
     assert (refused.status_code, "That is no key" in words(refused)) == (422, True)
     saved = send(ada, f"{KEYS}/openai", key=f" {KEY}\n", owner="team:<b>organiser:")

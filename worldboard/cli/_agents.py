@@ -4,6 +4,7 @@ import itertools
 import os
 import shlex
 import signal
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -149,9 +150,10 @@ def run(
             )
 
 
-def _spending(records: "list[Record]") -> str | None:
+def _spending(records: "Iterable[Record]") -> str | None:
+    costs = [record.cost for record in records]
     requests, read, written, usd = (
-        sum(record.cost.get(name, 0) for record in records)
+        sum(cost.get(name, 0) for cost in costs)
         for name in ("requests", "input_tokens", "output_tokens", "usd")
     )
     if not requests:

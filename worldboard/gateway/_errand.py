@@ -141,7 +141,9 @@ class Errand:
         try:
             self._send(attempt, probe.outgoing(probe.most_output), probe.size)
         except Failure as failure:
-            return failure.cause is Cause.REQUEST
+            # An agent can use up its own team's rate limit, and so fail a probe at will.
+            its_own = self._key is not None and self._key.payer == "team" and not self._may_replay()
+            return failure.cause is Cause.REQUEST or (failure.cause is Cause.RATE_LIMIT and its_own)
         finally:
             if attempt.billed:
                 self.lost += probe.spend(attempt.usage())

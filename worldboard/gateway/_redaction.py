@@ -162,7 +162,8 @@ def _escaped(code: str | None) -> str:
 
 
 def _struck(text: str, spans: list[_Span], mark: str = " ") -> str:
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         if start > done or not pieces:
             pieces += [text[done:start], mark]

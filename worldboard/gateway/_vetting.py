@@ -24,7 +24,16 @@ _REASONS = {
 }
 # They change no answer, and would show an episode's text in the provider's dashboard.
 _DROPPED = frozenset({"metadata", "user", "safety_identifier", "prompt_cache_key"})
-_IDLE_VALUES = (None, False, [], "auto", "default", "standard", "standard_only", ["text"])
+_IDLE_VALUES: tuple[object, ...] = (
+    None,
+    False,
+    [],
+    "auto",
+    "default",
+    "standard",
+    "standard_only",
+    ["text"],
+)
 
 _AGENTS_TOOL = re.compile(
     r"function|custom|namespace|local_shell|apply_patch|(bash|text_editor|memory|computer)_\d{8}"

@@ -18,6 +18,7 @@ from worldboard.evidence import Record
 from worldboard.gateway import Config, Gateway, MemoryLedger, Outage
 from worldboard.handout import read_dev_split
 from worldboard.local._dev_cache import dev_split
+from worldboard.local._records import Records
 from worldboard.sandboxes import Backend, open_backend, pack_submission
 from worldboard.sandboxes.relay import Entrant, Relay, naming_both_kinds, pieces_of
 from worldboard.schemas import Recipe
@@ -83,7 +84,7 @@ def play_all(
     on_record: Callable[[Record], None] = lambda _: None,
     models: Config | None = None,
     on_outage: Callable[[Outage], None] = lambda _: None,
-) -> list[Record]:
+) -> Records:
     """The records of all the manifest's ranked episodes, in its order.
 
     `models` are reached with keys from the environment. An episode that meets an outage is played
@@ -94,7 +95,7 @@ def play_all(
     jobs = min(jobs, len(positions))
     for position in (*positions, *[None] * jobs):
         unplayed.put(position)
-    records: list[Record] = []
+    records = Records()
     stopping, one_at_a_time = threading.Event(), threading.Lock()
     ledger = MemoryLedger()
 
@@ -125,7 +126,7 @@ def play_all(
                 done.result()
         finally:
             stopping.set()
-    return sorted(records, key=lambda record: record.position)
+    return records
 
 
 @contextmanager
