@@ -55,8 +55,8 @@ def test_no_hidden_future_is_in_any_context_or_public_sample():
         replace(
             each, scenario="cut", **{name: getattr(each, name)[at : at + 28] for name in tensors}
         )
-        for each in whole
-        for at in (0, 14, 40)
+        for shift, each in enumerate(whole)
+        for at in (0, 14 + shift, 40)
     ]
     dataset = build("Cuts", [Source("a", whole), Source("a", excerpts, True)], hidden=True)
     hidden, public = every_window(dataset, "test"), every_window(dataset, "dev")

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from worldboard.errors import DatasetError
-from worldboard.states._windows import SCORED_CHANNELS, Flags, Floats, Windows
+from worldboard.states._windows import CONTEXT, SCORED_CHANNELS, Flags, Windows
 from worldboard.tracks import Dataset, Split
 from worldboard.tracks.state._storage import load
+
+_STRETCH = 4
 
 
 class Screen:
@@ -84,10 +86,18 @@ def _dormant(windows: Windows) -> Flags:
 
 
 def _fingerprints(windows: Windows, row: int) -> tuple[set[int], set[int]]:
-    """Of the context's frames, and of the later frames that are none of them."""
+    """Of what the context shows, and of what only the future does.
 
-    def each_of(frames: Floats) -> set[int]:
-        return {hash(frame[frame[:, 2] > 0.5, :SCORED_CHANNELS].tobytes()) for frame in frames}
-
-    context = each_of(windows.states[row])
-    return context, each_of(windows.truth.states[row]) - context
+    They are of stretches of frames, as a game on a grid often repeats one frame by chance. A
+    context that begins within the future's last stretch is known by its single frames.
+    """
+    frames = [
+        frame[frame[:, 2] > 0.5, :SCORED_CHANNELS].tobytes()
+        for frame in (*windows.states[row], *windows.truth.states[row])
+    ]
+    stretches = [
+        hash(tuple(frames[end - _STRETCH : end])) for end in range(_STRETCH, len(frames) + 1)
+    ]
+    in_context = CONTEXT - _STRETCH + 1
+    context = {*stretches[:in_context], *map(hash, frames[: _STRETCH - 1])}
+    return context, {*stretches[in_context:], hash(frames[-1])} - context
