@@ -18,12 +18,12 @@ from worldboard import Client
 WORLDBOARD = (sys.executable, "-m", "worldboard")
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=120, every=0.1):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(every)
     return value
 
 

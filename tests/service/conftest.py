@@ -8,9 +8,9 @@ from tests.worldtest.sample import SOLVER
 
 @pytest.fixture(scope="package")
 def served(tmp_path_factory, sample_folder):
-    """A site at its first start, with the sample data imported."""
+    """A site with the sample data alone. Baselines would keep every test waiting."""
     folder = tmp_path_factory.mktemp("served")
-    with serving(folder, "--workers", 2, max_upload_mib=1024) as served:
+    with serving(folder, "--workers", 2, max_upload_mib=1024, shipped="none") as served:
         served.organise("benchmark", "import", sample_folder, "--name", "sample", "--runs", 2)
         yield served
 

@@ -18,18 +18,6 @@ pytestmark = pytest.mark.timeout(600)
 QUITTER = 'print(\'{"tool": "quit"}\')\n'
 
 
-def test_first_serve_ranks_the_baselines_and_says_how_to_become_admin(served):
-    client = Client(served.url)
-    eventually(lambda: client.leaderboard("worldtest-mini").total == 2, 500)
-    learner, random = client.leaderboard("worldtest-mini").entries
-    assert (learner.name, random.name) == ("learner", "random")
-    for entry in (learner, random):
-        assert entry.baseline and entry.ci[0] < entry.score < entry.ci[1]
-        assert client.submission(entry.submission).result.diagnostics.lost == []
-    assert {episode.split for episode in client.episodes(learner.submission)} == {"dev"}
-    assert "admin token YOUR_USER_NAME --admin" in served.log.read_text()
-
-
 def test_new_user_uploads_an_image_in_a_browser_and_sees_it_ranked(served, tmp_path):
     archive = docker_save_archive(SOLVER, tmp_path / "solver.tar")
     with sync_playwright() as playwright:

@@ -9,6 +9,8 @@ import pytest
 
 from tests.servers import announced_address, eventually, serving, started, worldboard
 from worldboard import Client
+from worldboard.hosting import shipped
+from worldboard.store import Settings, Site
 
 
 def children(pid):
@@ -33,7 +35,7 @@ def submissions(url):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda each: each.name)
 def test_no_process_outlives_serve(tmp_path, number):
-    with serving(tmp_path, "--workers", 0) as served:
+    with serving(tmp_path, "--workers", 0, shipped="none") as served:
         processes = descendants(served.process.pid)
         assert len(processes) >= 3
         served.process.send_signal(number)
@@ -54,15 +56,16 @@ def test_restart_keeps_the_site_and_a_dead_child_comes_back(tmp_path):
         assert httpx.get(f"{second.url}/healthz", timeout=60).status_code == 200
 
 
-def test_web_role_runs_alone_with_hidden_tasks_of_its_own(tmp_path, postgres, served):
+def test_web_role_runs_alone_with_hidden_tasks_of_its_own(tmp_path, postgres):
     log = tmp_path / "web.log"
     urls = {"database_url": postgres.new_database(), "blob_url": (tmp_path / "blobs").as_uri()}
     with started("web", "--port", 0, log=log, **urls) as web:
         url = announced_address(web, log)
         eventually(lambda: answers(url))
         assert [each["status"] for each in submissions(url)] == ["queued", "queued"]
-        digests = {Client(each).benchmark("worldtest-mini").digest for each in (url, served.url)}
-        assert len(digests) == 2
+        with Site(Settings.embedded(tmp_path)) as another:
+            theirs = shipped.publish(another, "worldtest-mini")
+        assert Client(url).benchmark("worldtest-mini").digest != theirs.digest
 
 
 def answers(url):

@@ -69,7 +69,7 @@ def test_one_episode_is_imported_ranked_with_a_warning_and_verified(served, impo
 
 
 def test_download_overwrites_nothing_and_leaves_nothing_when_it_fails(served, tmp_path):
-    done = worldboard("download", "worldtest-mini", cwd=tmp_path, url=served.url)
+    done = worldboard("download", "sample", cwd=tmp_path, url=served.url)
     assert done.returncode == 1 and "takes only programs" in done.stderr
     assert list(tmp_path.iterdir()) == []
     done = worldboard("download", "droid", Path(__file__).parent, url=served.url)
