@@ -18,8 +18,8 @@ def played(score, starter):
     return Outcome(score=score, note="", measures=measures)
 
 
-def result_of(outcomes):
-    dataset = build(_plan.read(None, {**TINY, "tasks": "pong", "runs": "3"}), None)
+def result_of(outcomes, tasks="pong"):
+    dataset = build(_plan.read(None, {**TINY, "tasks": tasks, "runs": "3"}), None)
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
     result = summarise(manifest, dict(enumerate(outcomes))).result
     return result.diagnostics.measures, track.charts(result, dataset.rules)
@@ -41,6 +41,15 @@ def test_giving_up_an_episode_cannot_raise_the_gain():
     gave_up, _ = result_of([Outcome(score=0, note="The agent quit."), *others])
     assert gave_up["gain"] == pytest.approx((11 * 0.1 - 0.8) / 12)
     assert gave_up["gain"] < tried["gain"]
+
+
+@pytest.mark.parametrize("lacking", [1, 3, 6])
+def test_missing_control_is_not_made_up_from_a_harder_game(lacking):
+    pong = [played(0.9, None)] * lacking + [played(0.9, 0.9)] * (6 - lacking)
+    tasks = "pong/dreamer pong/d3pm racer/dreamer racer/d3pm"
+    measures, charts = result_of([*pong, *[played(0.5, 0.5)] * 6], tasks)
+    assert (measures["gain"], measures["starter"]) == pytest.approx((0, 0.7))
+    assert any(f"{lacking} of 12 episodes have no" in each.claim for each in charts[0].findings)
 
 
 def test_no_gain_is_claimed_without_a_starter():

@@ -1,5 +1,6 @@
 """What a result says beyond its score: the gain, where it comes from, and when."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -30,29 +31,50 @@ _MISHAPS = {
 
 
 def with_gain(result: "Result", played: Played) -> "Result":
-    """The gain over all episodes, with its interval, so that giving one up cannot raise it.
-
-    An episode with no control is set against the mean of those that have one.
-    """
-    usual = result.diagnostics.measures.get("starter")
-    if usual is None:
+    """The gain over all episodes, with its interval, so that giving one up cannot raise it."""
+    if "starter" not in result.diagnostics.measures:
         return result
-    gains: dict[str, list[float]] = {}
-    for episode, outcome in played:
-        gain = outcome.score - outcome.measures.get("starter", usual)
-        gains.setdefault(episode.task, []).append(gain)
-    found = {"gain": fmean(gain for runs in gains.values() for gain in runs)}
-    table = list(zip(*gains.values(), strict=True))
+    diagnostics = result.diagnostics.model_copy(deep=True)
+    rows = list(zip(played, _starters(played), strict=True))
+
+    def means(grouping: str | None = None, name: str | None = None) -> dict[str, float]:
+        pairs = [
+            (outcome.score, starter)
+            for (episode, outcome), starter in rows
+            if grouping is None or episode.groups.get(grouping, episode.family) == name
+        ]
+        return {"gain": fmean(a - b for a, b in pairs), "starter": fmean(b for _, b in pairs)}
+
+    found, gains = means(), defaultdict(list)
+    for (episode, outcome), starter in rows:
+        gains[episode.task].append(outcome.score - starter)
     # With no bounds: room for a crash that never showed would be far wider than any gain.
-    if ci := stats.estimate(table, "mean").ci:
+    if ci := stats.estimate(list(zip(*gains.values(), strict=True)), "mean").ci:
         found |= {"gain_low": ci[0], "gain_high": ci[1]}
-    diagnostics = result.diagnostics.model_copy(
-        update={
-            "measures": dict(sorted((result.diagnostics.measures | found).items())),
-            "measured": result.diagnostics.measured | dict.fromkeys(found, len(played)),
-        }
-    )
+    diagnostics.measures.update(found)
+    # `starter` keeps its count, which tells how many episodes had a control of their own.
+    diagnostics.measured.update({name: len(played) for name in found if name != "starter"})
+    for grouping, groups in diagnostics.groups.items():
+        for name, group in groups.items():
+            group.measures.update(means(grouping, name))
     return result.model_copy(update={"diagnostics": diagnostics})
+
+
+def _starters(played: Played) -> Iterator[float]:
+    """Each episode's control. For one with none, those of its task stand in, or of its game."""
+    controls = defaultdict(list)
+    for episode, outcome in played:
+        if "starter" in outcome.measures:
+            for kin in (episode.task, episode.groups["game"], None):
+                controls[kin].append(outcome.measures["starter"])
+    for episode, outcome in played:
+        if "starter" in outcome.measures:
+            yield outcome.measures["starter"]
+        elif near := controls[episode.task] or controls[episode.groups["game"]]:
+            yield fmean(near)
+        else:
+            # Other games may be harder, so they can show a loss and never a gain.
+            yield max(outcome.score, fmean(controls[None]))
 
 
 def charts(result: "Result", rules: Rules) -> Sequence[Chart]:
@@ -100,10 +122,16 @@ def _findings(result: "Result", rules: Rules) -> Iterator[Finding]:
             "Its models are no better than predicting no change.",
             f"Copying the last frame scores {measures['copy_last']:.3f}.",
         )
+    episodes = result.diagnostics.episodes
+    if "starter" in measured and (lacking := episodes - measured["starter"]):
+        yield Finding(
+            "caution",
+            f"{lacking} of {episodes} episodes have no starter of their own.",
+            "The agent quit or ran nothing, or the starter left no model. Other runs stand in.",
+        )
     for name, what in _MISHAPS.items():
         if count := round(measures[name] * measured[name]):
-            share = f"{count} of {result.diagnostics.episodes}"
-            yield Finding("caution", f"In {share} episodes the agent {what}.")
+            yield Finding("caution", f"In {count} of {episodes} episodes the agent {what}.")
 
 
 def _on_the_gain(measures: Mapping[str, float], rules: Rules) -> Finding:
