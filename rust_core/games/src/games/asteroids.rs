@@ -170,15 +170,14 @@ fn fly_bullet(world: &mut World, slot: usize) {
     let (before, mut bullet) = (world.entities[slot], world.entities[slot]);
     bullet.advance_wrapping();
     bullet[Field::Age] += AGEING;
-    if (bullet.x - before.x).abs().max((bullet.y - before.y).abs()) > 0.5 {
-        world.note(BULLET_WRAP);
-    }
     if let Some(rock) = rock_near(world, &bullet, 0.0) {
         bullet.kill();
         strike(world, rock);
     } else if bullet[Field::Age] >= 1.0 {
         bullet.kill();
         world.note(BULLET_EXPIRED);
+    } else if (bullet.x - before.x).abs().max((bullet.y - before.y).abs()) > 0.5 {
+        world.note(BULLET_WRAP);
     }
     world.entities[slot] = bullet;
 }
