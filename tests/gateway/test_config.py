@@ -29,7 +29,7 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_is_read_as_editors_save_it(read, encoding):
-    config = read(FILE.replace("\n", "\r\n"), encoding)
+    config = read(FILE.replace("\n", "\r\n").replace(" =", "\u00a0="), encoding)
     assert config == read(FILE)
     assert not config.upstreams["local"].trusted
 

@@ -1,11 +1,16 @@
-"""Keys on the account's page, and through the API."""
+"""Keys on the account's page, through the API, and by command."""
+
+import threading
 
 import pytest
+from typer.testing import CliRunner
+from werkzeug.serving import make_server
 
 from tests.gateway.conftest import KEY
 from tests.web.visits import problem, send, words
 from tests.web.walk import visitor
 from worldboard.app import create_app
+from worldboard.cli._gateway import commands
 from worldboard.store import Settings, Site, accounts, teams
 
 KEYS, KEY_OF_OPENAI = "/account/keys", "/api/v1/upstreams/openai/key"
@@ -57,3 +62,29 @@ def test_only_members_manage_a_teams_key_and_only_admins_the_organisers(site):
     assert ada.delete(KEY_OF_OPENAI).status_code == 200
     problem(ada.delete(KEY_OF_OPENAI), 404)
     assert (owners(ada), owners(root)) == ([], [None])
+
+
+def test_the_commands_take_a_key_only_from_stdin(site):
+    server = make_server("127.0.0.1", 0, create_app(site))
+    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    token = accounts.create_token(site, accounts.ensure(site, "root", admin=True), "test")
+    runner = CliRunner(
+        env={"WORLDBOARD_URL": f"http://127.0.0.1:{server.port}", "WORLDBOARD_TOKEN": token}
+    )
+
+    def keys(*arguments, stdin=""):
+        done = runner.invoke(commands, ["keys", *arguments], input=stdin)
+        told = f"{done.output}{done.exception or ''}"
+        assert KEY not in told
+        return told
+
+    try:
+        assert "never an argument" in keys("set", "openai", KEY)
+        assert "This site has: openai, anthropic" in keys("set", KEY)
+        assert "is stored" in keys("set", "openai", "--organiser", stdin=KEY.encode("utf-16"))
+        assert "Key of the organiser, set by root" in keys("list")
+        assert "is deleted" in keys("remove", "openai", "--organiser")
+        assert "Key of" not in keys("list")
+        assert "Nothing has been spent" in keys("spending")
+    finally:
+        server.shutdown()

@@ -153,7 +153,9 @@ def read_config(path: Path) -> Config:
         data = path.expanduser().read_bytes()
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = data.decode("utf-16" if wide else "utf-8-sig")
-        return Config.model_validate(tomllib.loads(re.sub(r"\r\n?", "\n", text)))
+        # Text copied from a web page has no-break spaces.
+        text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
+        return Config.model_validate(tomllib.loads(text))
     except OSError as error:
         fault = f"{error.strerror}. Check WORLDBOARD_GATEWAY"
     except UnicodeError:
