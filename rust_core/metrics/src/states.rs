@@ -78,8 +78,8 @@ fn sum_block<P: Real, T: Real>(
     ] = [0_u32; 4];
     for start in entities.clone().step_by(TILE) {
         let size = TILE.min(entities.end - start);
-        let predicted = packed(prediction, start, &mut predicted_tile[..size]);
-        let real = packed(truth, start, &mut true_tile[..size]);
+        let tiles = (&mut predicted_tile[..size], &mut true_tile[..size]);
+        let (predicted, real) = both_packed(prediction, truth, start, tiles);
         let (predicted, real, mask) = (&predicted[..size], &real[..size], &mask[start..][..size]);
         for at in 0..size {
             let (predicted, real, counts) = (predicted[at], real[at], mask[at]);
@@ -105,6 +105,29 @@ fn sum_block<P: Real, T: Real>(
     }
 }
 
+/// Two wide arrays are read side by side, so that the waits for their memory overlap.
+#[inline(always)]
+fn both_packed<'a, P: Real, T: Real>(
+    prediction: &'a ArrayView3<P>,
+    truth: &'a ArrayView3<T>,
+    start: usize,
+    (predicted, real): (&'a mut [[P; 3]], &'a mut [[T; 3]]),
+) -> (&'a [[P; 3]], &'a [[T; 3]]) {
+    let widths = (prediction.len_of(Axis(2)), truth.len_of(Axis(2)));
+    let (Some(left), Some(right), (4.., 4..)) = (prediction.as_slice(), truth.as_slice(), widths)
+    else {
+        return (
+            packed(prediction, start, predicted),
+            packed(truth, start, real),
+        );
+    };
+    for (index, entities) in (start..).zip(predicted.iter_mut().zip(real.iter_mut())) {
+        *entities.0 = first_three(left, index * widths.0);
+        *entities.1 = first_three(right, index * widths.1);
+    }
+    (predicted, real)
+}
+
 /// The first three channels of as many entities as the tile holds, copied only if need be.
 #[inline(always)]
 fn packed<'a, V: Real>(
@@ -124,9 +147,14 @@ fn packed<'a, V: Real>(
 #[inline(always)]
 fn pack_rows<V: Real>(values: &[V], channels: usize, tile: &mut [[V; 3]]) {
     for (index, entity) in tile.iter_mut().enumerate() {
-        let row = &values[index * channels..][..3];
-        *entity = [row[0], row[1], row[2]];
+        *entity = first_three(values, index * channels);
     }
+}
+
+#[inline(always)]
+fn first_three<V: Real>(values: &[V], from: usize) -> [V; 3] {
+    let row = &values[from..][..3];
+    [row[0], row[1], row[2]]
 }
 
 fn pack_strided<V: Real>(states: &ArrayView3<V>, start: usize, mut tile: &mut [[V; 3]]) {
