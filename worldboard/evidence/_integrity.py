@@ -3,51 +3,78 @@
 import json
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import zip_longest
 
 from worldboard.evidence import _chain
-from worldboard.evidence._bundle import INDEX, BundledEpisode, Index, episode_path, seal_of
+from worldboard.evidence._bundle import (
+    INDEX,
+    MANIFEST,
+    BundledEpisode,
+    Index,
+    data_path,
+    episode_path,
+    seal_of,
+)
 from worldboard.evidence._parts import read, unpacked
-from worldboard.evidence._record import Dossier
+from worldboard.evidence._record import Dossier, canonical
 from worldboard.schemas import PlayedEpisode, Submission
+
+_USUAL_PARTS = (_chain.PROVENANCE, _chain.TRANSCRIPT, _chain.LOG, _chain.COST, _chain.CHAIN)
+_OLDEST_PARTS = (_chain.TRANSCRIPT, _chain.LOG)
 
 
 def is_chained(bundle: zipfile.ZipFile, index: Index) -> bool:
     """By any sign of it, so that a bundle cannot pass for an older one by a small change."""
     has_chain = any(name.endswith(f"/{_chain.CHAIN}") for name in bundle.namelist())
-    return index.format > 1 or index.seal is not None or has_chain
+    fields = (index.seal, index.provenance, *(each.chain for each in index.episodes))
+    return index.format > 1 or has_chain or any(each is not None for each in fields)
+
+
+def contents_faults(bundle: zipfile.ZipFile, index: Index) -> Iterator[str]:
+    """Nothing may pass for evidence that no hash covers."""
+    held = [name for name in bundle.namelist() if not name.endswith("/")]
+    if len(set(held)) < len(held):
+        yield "The bundle holds two files of one name, so what is read may not be what is checked."
+    parts = (*_USUAL_PARTS, _chain.EXCHANGES) if is_chained(bundle, index) else _OLDEST_PARTS
+    known = {INDEX, MANIFEST, *map(data_path, index.files.values())}
+    known |= {episode_path(each.position, part) for each in index.episodes for part in parts}
+    if strays := [name for name in held if name not in known]:
+        yield f"The bundle holds {strays[0][:200]!a}, which is no part of its evidence."
 
 
 def seal_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
     if index.seal != seal_of(json.loads(read(bundle, INDEX))):
         return f"{INDEX} does not match its seal: a score or another of its fields has changed."
-    if len(set(bundle.namelist())) < len(bundle.namelist()):
-        return "The bundle holds two files of one name, so what is read may not be what is checked."
     return None
 
 
 def chain_fault(bundle: zipfile.ZipFile, claimed: BundledEpisode) -> str | None:
     def part(name: str) -> bytes:
-        with suppress(KeyError):
-            return read(bundle, episode_path(claimed.position, name))
-        return b""
+        return read(bundle, episode_path(claimed.position, name))
 
+    def holds(name: str) -> bool:
+        return episode_path(claimed.position, name) in bundle.NameToInfo
+
+    if missing := [name for name in _USUAL_PARTS if not holds(name)]:
+        return f"its {missing[0]} has been removed."
     dossier = Dossier(
         position=claimed.position,
         outcome=claimed.outcome,
         provenance=part(_chain.PROVENANCE),
         transcript=part(_chain.TRANSCRIPT),
-        exchanges=part(_chain.EXCHANGES),
+        exchanges=part(_chain.EXCHANGES) if holds(_chain.EXCHANGES) else b"",
         log=part(_chain.LOG),
         cost=part(_chain.COST),
     )
-    unpacked(dossier.exchanges)  # Refuses a bomb, as the replay has for the transcript.
+    # Unpacking it here also refuses a bomb, as the replay has for the transcript.
+    if holds(_chain.EXCHANGES) and not unpacked(dossier.exchanges):
+        return f"its {_chain.EXCHANGES} has been emptied or added."
     last = None
-    for link, line in zip_longest(_chain.links(dossier), part(_chain.CHAIN).splitlines()):
+    lines = part(_chain.CHAIN).splitlines(keepends=True)
+    for link, line in zip_longest(_chain.links(dossier), lines):
         if link is None:
             return "its hash chain goes on after its last record."
-        if link != _parsed(line):
+        if canonical(link) + b"\n" != line:
             place = f"line {link['line']} of {link['part']}" if link["line"] else link["part"]
             return f"the hash chain breaks at {place}: a record has been changed, added or removed."
         last = link["hash"]
@@ -72,9 +99,3 @@ def differences(
             yield f"{name}: the site shows you no such episode. Hidden ones need an admin's token."
         elif known.chain not in (None, each.chain) or known.score != each.outcome.score:
             yield f"{name}: its records are not those that the site keeps."
-
-
-def _parsed(line: bytes | None) -> object:
-    with suppress(ValueError, RecursionError):
-        return json.loads(line or b"")
-    return None

@@ -88,8 +88,9 @@ def _verify(bundle: zipfile.ZipFile, site: Witness | None) -> Report:
         )
     has_manifest = index.complete or MANIFEST in bundle.namelist()
     result_checked = has_manifest and index.result is not None
-    if result_checked and (fault := _result_fault(bundle, index)):
+    if has_manifest and (fault := _version_fault(bundle, index)):
         faults.append(fault)
+    faults += _integrity.contents_faults(bundle, index)
     if chained and (fault := _integrity.seal_fault(bundle, index)):
         faults.append(fault)
     if site is not None:
@@ -123,7 +124,8 @@ def _episode_fault(
     return None
 
 
-def _result_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
+def _version_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
+    """Of a bundle with the manifest: its episodes are the version's, and give its results."""
     spelling = read(bundle, MANIFEST)
     if hashlib.sha256(spelling).hexdigest() != index.digest:
         return "The manifest does not match the version's digest."
