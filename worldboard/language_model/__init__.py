@@ -85,6 +85,8 @@ def kit_files(
         raise InputError(f"The settings cannot be sent as JSON: {error}.") from None
     if taken := [name for name in _SET_BY_THE_AGENT if name in chosen]:
         raise InputError(f"The agent sets '{taken[0]}' itself. Leave that setting out.")
+    if (chosen.get("api"), chosen.get("calls")) == ("anthropic", "json"):
+        raise InputError("calls=json is only for api=openai. Leave that setting out.")
     files = {"agent.py": _AGENT.read_bytes(), "settings.json": f"{spelled}\n".encode()}
     if memory is None and chosen.get("memory") == "own":
         raise InputError(

@@ -2,8 +2,9 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +50,9 @@ def run(design: Design, folder: Path, jobs: int, watch: Callable[[str], Progress
     """Leaves each condition's evidence in `folder`, and plays none again that is there already."""
     if "memory" in design.settings:
         raise InputError("The experiment sets `memory` itself. Leave that setting out.")
+    # The kit counts these itself, and would count afresh after the restart.
+    if "calls_per_phase" in design.settings:
+        raise InputError("The experiment limits calls itself. Give --calls, not calls_per_phase.")
     if unknown := [kind for kind in design.kinds if kind not in KINDS]:
         raise InputError(f"There is no kind {unknown[0][:40]!r}. Use: {', '.join(KINDS)}.")
     played = {each.name: _play(each, design, folder, jobs, watch(each.name)) for each in CONDITIONS}
@@ -83,11 +87,15 @@ def _play(
             records=records,
             read_file=dataset.files.__getitem__,
         )
-    trials = [Trial(outcome=each.outcome, cost=dict(each.cost)) for each in records]
-    played = Played(setup=setup, trials=trials)
+    played = Played(setup=setup, trials=list(map(_trial, records)))
     kept.with_suffix(".part").write_text(played.model_dump_json())
     kept.with_suffix(".part").replace(kept)
     return played
+
+
+def _trial(record: evidence.Record) -> Trial:
+    spent = any(each.status == HTTPStatus.PAYMENT_REQUIRED for each in record.exchanges)
+    return Trial(outcome=record.outcome, cost=dict(record.cost), out_of_budget=spent)
 
 
 def _earlier(kept: Path, setup: str) -> Played:
@@ -110,7 +118,7 @@ def _records(
     models: Config,
     jobs: int,
     progress: Progress,
-) -> list[evidence.Record]:
+) -> Iterable[evidence.Record]:
     ended = 0
 
     def on_record(record: evidence.Record) -> None:

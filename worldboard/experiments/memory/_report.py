@@ -12,14 +12,15 @@ from worldboard.schemas import Estimate, Outcome, Shape
 class Measure:
     heading: str
     bounds: tuple[float, float] | None
+    counts_calls: bool = False
 
 
 MEASURES = {
     "crossings": Measure("Crossings", (0, 1)),
     "false_claims": Measure("False claims", (0, 1)),
-    "refusals": Measure("Refusals", None),
-    "repeated_refusals": Measure("Repeats of a refused step", None),
-    "calls_used": Measure("Calls", None),
+    "refusals": Measure("Refusals", None, counts_calls=True),
+    "repeated_refusals": Measure("Repeats of a refused step", None, counts_calls=True),
+    "calls_used": Measure("Calls", None, counts_calls=True),
     "tokens": Measure("Tokens", None),
 }
 PAIRS = (
@@ -33,6 +34,7 @@ PAIRS = (
 class Trial(Shape):
     outcome: Outcome
     cost: dict[str, float]
+    out_of_budget: bool = False
 
     def value(self, measure: str) -> float | None:
         """None if the episode has no such measure, as one that was lost to a crash has not."""
@@ -51,6 +53,8 @@ class ConditionRow(Shape):
     restarted: int
     """Episodes in which the agent was killed. One that ends at once never gets there."""
     lost: int
+    out_of_budget: int
+    """Episodes that the gateway's budget cut short. Long prompts reach it first."""
 
 
 class Difference(Shape):
@@ -74,7 +78,7 @@ class Report(Shape):
 def report(
     model: str, settings: Mapping[str, Any], calls: int, played: Mapping[str, Played]
 ) -> Report:
-    differences = (_difference(played, *pair, name) for pair in PAIRS for name in MEASURES)
+    differences = (_difference(played, *pair, name, calls) for pair in PAIRS for name in MEASURES)
     return Report(
         model=model,
         settings=dict(settings),
@@ -98,11 +102,17 @@ def as_markdown(shown: Report) -> str:
     )
     settings = ", ".join(f"{name}={value}" for name, value in shown.settings.items())
     restarted = sum(row.restarted for row in shown.conditions)
+    cut_short = "".join(
+        f" **The gateway's budget cut {row.out_of_budget} of {row.condition}'s short, so more than "
+        "memory differs there.**"
+        for row in shown.conditions
+        if row.out_of_budget
+    )
     return f"""\
 # Memory in the clearing: {shown.model}
 
 Each condition played the same {shown.scenarios} scenarios, with {shown.calls} calls for each. \
-Settings: {settings or "none"}. The restart came in {restarted} of them.
+Settings: {settings or "none"}. The restart came in {restarted} of them.{cut_short}
 
 ## Means for an episode, with 95% intervals
 
@@ -129,10 +139,13 @@ def _row(condition: str, trials: Sequence[Trial]) -> ConditionRow:
         means=means,
         restarted=sum(bool(each.value("restarted")) for each in trials),
         lost=sum(each.outcome.fault is not None for each in trials),
+        out_of_budget=sum(each.out_of_budget for each in trials),
     )
 
 
-def _difference(played: Mapping[str, Played], a: str, b: str, name: str) -> Difference | None:
+def _difference(
+    played: Mapping[str, Played], a: str, b: str, name: str, calls: int
+) -> Difference | None:
     both = zip(played[a].trials, played[b].trials, strict=True)
     values = [(first.value(name), second.value(name)) for first, second in both]
     pairs = [([x], [y]) for x, y in values if x is not None and y is not None]
@@ -140,6 +153,9 @@ def _difference(played: Mapping[str, Played], a: str, b: str, name: str) -> Diff
         return None
     ours, theirs = zip(*pairs, strict=True)
     found = stats.compare(ours, theirs, bounds=MEASURES[name].bounds).difference
+    if found.ci is None and MEASURES[name].counts_calls:
+        # The same gap every time has no spread to go by, but it cannot pass the calls.
+        found = stats.compare(ours, theirs, bounds=(0, calls)).difference
     low, high = found.ci or (0, 0)
     return Difference(
         condition=a,

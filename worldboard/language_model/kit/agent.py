@@ -11,7 +11,7 @@ import string
 import sys
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,10 +34,12 @@ MOST_MISSES = 5
 ENDINGS = ("go_to_test", "choose", "report_change", "end_round", "finish")
 """The tools that are still offered for the last of `calls_per_phase`."""
 LONGEST_SAY = 2000
+LEAST_ROOM = 200
 OUT_OF_BUDGET = 402
 BLOB = re.compile(r"[A-Za-z0-9+/=]{256,}")
 THINKING = re.compile(r"^.*</think(?:ing)?>|<think(?:ing)?>.*", re.DOTALL)
-TOO_LONG = re.compile(r"context|too long|too many tokens", re.IGNORECASE)
+TOO_LONG = re.compile(r"context|too long|too large|too many tokens", re.IGNORECASE)
+NOT_MADE = "Not carried out, as things changed with the call before it."
 MANUAL = """
 Act by calling a tool. Each call is answered by an observation, in JSON. A grid is shown as rows of
 letters, with a key. Long binary data is shown as a name such as <blob 3>, which you can give as an
@@ -52,20 +54,28 @@ class Call:
 
 
 @dataclass
+class Result:
+    call_id: str
+    """Empty where the provider knows of no call."""
+    text: str
+
+
+@dataclass
 class Turn:
     """One answer of the model, and what each of its calls brought."""
 
     message: Json
-    """As it came, since providers want their thinking back."""
+    """With its thinking, which providers want back."""
     words: str
     calls: list[Call]
-    results: list[str] = field(default_factory=list)
+    results: list[Result] = field(default_factory=list)
 
 
 class Refused(Exception):
     def __init__(self, status: int, body: str) -> None:
         super().__init__(f"The gateway answered {status}: {body}")
-        self.status, self.body = status, body
+        self.status = status
+        self.is_too_long = status == 413 or (status == 400 and bool(TOO_LONG.search(body)))
 
 
 class OpenAI:
@@ -86,16 +96,26 @@ class OpenAI:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": opening}]
         for turn in turns:
             messages.append(turn.message)
-            for call, result in zip(turn.calls, turn.results, strict=True):
-                role = {"role": "tool", "tool_call_id": call.id} if call.id else {"role": "user"}
-                messages.append(role | {"content": result})
+            messages += [
+                {"role": "tool", "tool_call_id": result.call_id, "content": result.text}
+                if result.call_id
+                else {"role": "user", "content": result.text}
+                for result in turn.results
+            ]
         key = {"Authorization": f"Bearer {os.environ.get('OPENAI_API_KEY')}"}
         answer = post("OPENAI_BASE_URL", "/chat/completions", key, request | {"messages": messages})
-        message = {name: value for name, value in answer["choices"][0]["message"].items() if value}
-        calls = [
-            Call(each["function"]["name"], parsed(each["function"]["arguments"]), each["id"])
-            for each in message.get("tool_calls", [])
-        ]
+        return self.read(answer["choices"][0]["message"])
+
+    def read(self, answer: Json) -> Turn:
+        message = {name: value for name, value in answer.items() if value}
+        calls = []
+        for each in message.get("tool_calls", []):
+            function, args = each["function"], parsed(each["function"].get("arguments"))
+            calls.append(Call(function["name"], args, each.get("id") or uuid.uuid4().hex[:9]))
+            # Some servers write calls that they then refuse to read: cut short, or with no id.
+            each["id"] = calls[-1].id
+            if not (isinstance(args, dict) and function.get("arguments")):
+                function["arguments"] = "{}"
         content = message.get("content", "")
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part["type"] == "text")
@@ -104,16 +124,16 @@ class OpenAI:
 
 class Anthropic:
     def __init__(self, settings: Json) -> None:
-        self.settings = {"max_tokens": 4096} | settings
+        self.settings = {"max_tokens": 16_384} | settings
 
     def ask(self, system: str, opening: str, turns: list[Turn], tools: list[Json]) -> Turn:
         messages: list[Json] = [{"role": "user", "content": opening}]
         for turn in turns:
             results = [
-                {"type": "tool_result", "tool_use_id": call.id, "content": result}
-                if call.id
-                else {"type": "text", "text": result}
-                for call, result in zip(turn.calls, turn.results, strict=True)
+                {"type": "tool_result", "tool_use_id": result.call_id, "content": result.text}
+                if result.call_id
+                else {"type": "text", "text": result.text}
+                for result in turn.results
             ]
             messages += [turn.message, {"role": "user", "content": results}]
         described = [
@@ -125,12 +145,15 @@ class Anthropic:
             "x-api-key": os.environ.get("ANTHROPIC_API_KEY", ""),
             "anthropic-version": "2023-06-01",
         }
-        blocks = post("ANTHROPIC_BASE_URL", "/v1/messages", headers, request)["content"]
-        return Turn(
-            {"role": "assistant", "content": blocks or "(no answer)"},
-            "".join(block["text"] for block in blocks if block["type"] == "text"),
-            [Call(it["name"], it["input"], it["id"]) for it in blocks if it["type"] == "tool_use"],
-        )
+        return self.read(post("ANTHROPIC_BASE_URL", "/v1/messages", headers, request)["content"])
+
+    def read(self, answer: list[Json]) -> Turn:
+        # The API writes blank text, and answers that end in mid-thought, but takes neither back.
+        blocks = [it for it in answer if it["type"] != "text" or it["text"].strip()]
+        words = "".join(it["text"] for it in blocks if it["type"] == "text")
+        calls = [Call(b["name"], b["input"], b["id"]) for b in blocks if b["type"] == "tool_use"]
+        content = blocks if words or calls else "(no answer)"
+        return Turn({"role": "assistant", "content": content}, words, calls)
 
 
 def post(variable: str, path: str, headers: dict[str, str], body: Json) -> Any:
@@ -171,7 +194,8 @@ def call_in(words: str) -> Call | None:
         with suppress(ValueError, KeyError, RecursionError):
             found, _ = json.JSONDecoder().raw_decode(words, brace.start())
             tool = found.get("tool") or found["name"]
-            return Call(str(tool), parsed(found.get("args") or found.get("arguments")))
+            args = found.get("args") or found.get("arguments") or found.get("parameters")
+            return Call(str(tool), parsed(args))
     return None
 
 
@@ -219,6 +243,42 @@ class Notation:
         return {key: by_name.get(it, it) if isinstance(it, str) else it for key, it in args.items()}
 
 
+class Conversation:
+    """What the model is shown: an observation and the turns since, in `room` characters."""
+
+    def __init__(self, opening: str, room: int) -> None:
+        self.opening, self.room = opening, room
+        self.turns: list[Turn] = []
+
+    def size(self) -> int:
+        said = sum(len(json.dumps(turn.message)) for turn in self.turns)
+        heard = sum(len(result.text) for turn in self.turns for result in turn.results)
+        return len(self.cut(self.opening)) + said + heard
+
+    def cut(self, text: str) -> str:
+        end = self.room // 4
+        return text if len(text) <= 2 * end else f"{text[:end]} [cut] {text[-end:]}"
+
+    def forget_oldest(self) -> None:
+        """Many turns at once, so that a provider's cache of the prompt mostly holds."""
+        if self.size() <= self.room:
+            return
+        while len(self.turns) > 1 and self.size() > self.room * 2 // 3:
+            del self.turns[0]
+        # One answer may hold many calls, and each must keep a result.
+        for turn in self.turns:
+            seen = [result for result in turn.results if result.text != NOT_MADE]
+            for result in seen[:-1]:
+                if self.size() > self.room:
+                    result.text = "[cut]"
+
+    def halve(self) -> None:
+        self.room = min(self.room, self.size()) // 2
+        for turn in self.turns:
+            for result in turn.results:
+                result.text = self.cut(result.text)
+
+
 class Player:
     def __init__(self, episode: Episode, settings: Json) -> None:
         own = {name: settings.pop(name, usual) for name, usual in USUAL.items()}
@@ -228,15 +288,13 @@ class Player:
         )
         self.episode, self.notation = episode, Notation()
         self.system = "\n".join(filter(None, (episode.instructions, MANUAL, own["prompt"])))
-        self.room: int = own["context_characters"]
         self.keeps_turns = own["memory"] == "transcript"
         # A module beside this file, whose Memory has observe(episode) and recall() -> str.
         self.memory = importlib.import_module("memory").Memory() if own["memory"] == "own" else None
         self.calls_per_phase: int = own["calls_per_phase"]
         self.phase: str | None = None
         self.calls_left = self.granted = 0
-        self.turns: list[Turn] = []
-        self.latest = self.opening = self.observe()
+        self.conversation = Conversation(self.observe(), own["context_characters"])
 
     def play(self) -> None:
         misses = 0
@@ -246,45 +304,44 @@ class Player:
             if not turn.calls and (written := call_in(words)):
                 turn.calls, words = [written], ""
             misses = 0 if turn.calls else misses + 1
-            turn.results = list(self.carry_out(turn.calls, words))
-            if not turn.calls:
-                turn.calls, turn.results = [Call("", {})], ["That was no call. Call a tool."]
-            self.turns = [*self.turns, turn] if self.keeps_turns else []
+            self.conversation.turns.append(turn)
+            if turn.calls:
+                self.carry_out(turn, words[:LONGEST_SAY])
+            else:
+                turn.results.append(Result("", "That was no call. Call a tool."))
         self.give_up("The model calls no tool." if misses else "calls_per_phase is used up.")
 
     def ask(self) -> Turn:
         tools = [each for each in self.episode.tool_schemas if each["name"] in self.episode.tools]
         if self.calls_left == 1 < self.episode.calls_left:
             tools = [each for each in tools if each["name"] in ENDINGS] or tools
+        shown = self.conversation
         while True:
-            self.forget_oldest()
-            opening = self.opening if self.keeps_turns else self.latest
+            shown.forget_oldest()
+            opening = shown.opening
             if self.memory:
                 opening = f"What you remember:\n{self.memory.recall()}\n\nLatest:\n{opening}"
             try:
-                return self.model.ask(self.system, self.fitted(opening), self.turns, tools)
+                return self.model.ask(self.system, shown.cut(opening), shown.turns, tools)
             except Refused as refusal:
-                if refusal.status not in (400, 413) or not TOO_LONG.search(refusal.body):
+                shown.halve()
+                if not refusal.is_too_long or shown.room < LEAST_ROOM:
                     raise
-                self.room = min(self.room, self.size()) // 2
-                if self.room < 200:
-                    raise
-                for turn in self.turns:
-                    turn.results = list(map(self.fitted, turn.results))
 
-    def carry_out(self, calls: list[Call], words: str) -> Iterator[str]:
-        """In order, until one fails or the phase ends."""
-        episode, phase, stopped = self.episode, self.episode.phase, False
-        for number, call in enumerate(calls):
-            if stopped:
-                yield "Not carried out, as things changed with the call before it."
-                continue
-            say = words[:LONGEST_SAY] if number == 0 and words else None
+    def carry_out(self, turn: Turn, words: str) -> None:
+        """Its calls in order, until one fails or the phase ends."""
+        phase = self.episode.phase
+        for number, call in enumerate(turn.calls):
+            say = {"say": words} if words and number == 0 else {}
             args = self.notation.read(call.args) if isinstance(call.args, dict) else call.args
-            episode.send({"tool": call.tool, "args": args, **({"say": say} if say else {})})
-            self.latest = self.observe()
-            stopped = bool(episode.error) or episode.phase != phase or self.calls_left <= 1
-            yield self.fitted(self.latest)
+            self.episode.send({"tool": call.tool, "args": args, **say})
+            latest = self.observe()
+            turn.results.append(Result(call.id, self.conversation.cut(latest)))
+            if self.episode.error or self.episode.phase != phase or self.calls_left <= 1:
+                break
+        turn.results += [Result(call.id, NOT_MADE) for call in turn.calls[len(turn.results) :]]
+        if not self.keeps_turns:
+            self.conversation = Conversation(latest, self.conversation.room)
 
     def observe(self) -> str:
         if self.memory and self.episode.running:
@@ -295,20 +352,6 @@ class Player:
         self.phase, self.granted = self.episode.phase, self.episode.calls_left
         self.calls_left = min(own_limit, self.granted)
         return self.notation.write(self.episode, self.calls_left)
-
-    def forget_oldest(self) -> None:
-        """Many turns at once, so that a provider's cache of the prompt mostly holds."""
-        if self.size() > self.room:
-            while len(self.turns) > 1 and self.size() > self.room * 2 // 3:
-                del self.turns[0]
-
-    def size(self) -> int:
-        said = (len(json.dumps(turn.message)) + sum(map(len, turn.results)) for turn in self.turns)
-        return len(self.fitted(self.opening if self.keeps_turns else self.latest)) + sum(said)
-
-    def fitted(self, text: str) -> str:
-        half = self.room // 4
-        return text if len(text) <= 2 * half else f"{text[:half]} [cut] {text[-half:]}"
 
     def give_up(self, why: str) -> None:
         """By `finish` where that claims nothing, as `quit` would throw away what is done."""
