@@ -67,12 +67,13 @@ class Stepper:
         self.optimizer.zero_grad()
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.optimizer)
-        torch.nn.utils.clip_grad_norm_(
+        norm = torch.nn.utils.clip_grad_norm_(
             self.model.parameters(), config.gradient_clip or math.inf, foreach=True
         )
         self.scaler.step(self.optimizer)
         self.scaler.update()
-        return float(loss.detach())
+        # The scaler skips a step that overflows. Without it, the weights are lost.
+        return float(loss.detach()) if self.scaler.is_enabled() or norm.isfinite() else math.nan
 
 
 def measure(episodes: Sequence[loader.Episode], bins: int) -> Scales:
