@@ -19,7 +19,8 @@ def test_every_operation_answers_as_the_document_says(client, stage):
     document = client.get("/api/v1/openapi.json").json
     known = {"slug": "maze", "id": stage.scored(), "position": 0}
     unknown = {"slug": "nowhere", "id": "nothing", "position": 0}
-    known, unknown = (names | {"version": 1, "import_id": 1} for names in (known, unknown))
+    rest = {"version": 1, "import_id": 1, "upstream": "openai"}
+    known, unknown = (names | rest for names in (known, unknown))
     owner, seen = stage.bearer(), set()
     callers = (owner, stage.bearer("eve"), {"Authorization": "Bearer wrong"}, {})
 
@@ -55,7 +56,7 @@ def test_the_reference_page_shows_the_whole_document(client):
         for method, operation in operations.items():
             assert f"{method.upper()} {path}" in words(page)
             assert operation["summary"] in words(page)
-    assert "file binary, required" in words(page)
+    assert "benchmark string, required" in words(page)
     targets = set(re.findall(r'href="#([^"]+)"', page.text))
     assert "shape-Entry" in targets
     assert targets <= set(re.findall(r'id="([^"]+)"', page.text))
