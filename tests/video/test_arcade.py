@@ -62,7 +62,7 @@ def test_there_is_a_long_window_and_nothing_to_warn_of(arcade, scenes):
     assert first >= 2 and last - first >= 8
     assert track.cautions(arcade.rules) == ()
     sizes = {name: len(rollouts_in(scenes, name)) for name in scenes}
-    assert sizes == dict.fromkeys((*BODIES, *games.NAMES), 24)
+    assert sizes == dict.fromkeys((*BODIES, *games.NAMES), 64)
     assert {each.actions.shape for name in scenes for each in rollouts_in(scenes, name)} == {
         (20, 3)
     }
@@ -93,7 +93,7 @@ def test_a_paddle_glides_in_each_frame_as_that_frame_s_action_asks(scenes, name,
 @pytest.mark.parametrize("name", ["push", "carry"])
 def test_failures_begin_as_their_success_and_end_otherwise(scenes, name):
     failures = [each for each in rollouts_in(scenes, name) if each.success is not None]
-    assert len(failures) >= 6
+    assert len(failures) >= 16
     for each in failures:
         assert np.array_equal(each.truth[0], each.success[0])
         assert not np.array_equal(each.truth[-1], each.success[-1])
@@ -130,10 +130,12 @@ def test_one_recording_tells_latents_that_follow_the_actions_from_noise(arcade):
     assert probed(lambda actions: noise(size=actions.shape)) < 0.1
 
 
-def test_baselines_keep_their_order(arcade, scenes):
-    aware, blind, still = (scores(arcade, scenes, kit(name), runs=2) for name in AGENTS)
-    assert still.mean() + 0.1 < blind.mean() < aware.mean() - 0.04 < 0.9
-    assert stats.estimate(still, bounds=(0, 1)).high < stats.estimate(aware, bounds=(0, 1)).low
+def test_baselines_rank_in_order_with_separate_intervals(arcade, scenes):
+    tables = {name: scores(arcade, scenes, kit(name)) for name in AGENTS}
+    aware, blind, still = (stats.estimate(each, bounds=(0, 1)) for each in tables.values())
+    assert still.high < blind.low and blind.high < aware.low and aware.high < 1
+    places = stats.rank(tables, aggregate="iqm", bounds=(0, 1))
+    assert [(each.best, each.worst) for each in places] == [(1, 1), (2, 2), (3, 3)]
 
 
 def test_blur_and_blank_frames_do_not_win(arcade, scenes):

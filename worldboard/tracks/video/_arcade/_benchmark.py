@@ -13,8 +13,8 @@ from worldboard.tracks.video._arcade._scenes import SCENES
 from worldboard.tracks.video._dataset import Shelf, episodes_of, public_dataset
 from worldboard.tracks.video._rollouts import Recording
 
-# Of each scene. Few, and with two pairs in each, as each costs a container's start.
-RECORDINGS = 6
+# Of each scene, which makes 64 rollouts. Each costs a container's start, so it holds two pairs.
+RECORDINGS = 16
 
 _DESCRIPTION = (
     "Predict 20 frames from 4 and the actions, in eight arcade games, and as a steered body pushes "
