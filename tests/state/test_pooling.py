@@ -82,6 +82,7 @@ def test_score_and_every_filtered_view_are_pooled_composites(dataset, outcomes, 
     ("prefix", "tasks", "scenario"),
     [
         ("", ["drift/test", "drift/scenario", "swarm/test"], None),
+        ("task:drift/test/", ["drift/test"], None),
         ("game:swarm/", ["swarm/test"], None),
         ("scenario:drift/a|b@7/", ["drift/scenario"], "a|b@7"),
     ],
@@ -152,8 +153,17 @@ def test_order_of_stored_measures_changes_no_bit(dataset, outcomes, summary):
     assert summarise(manifest_of(dataset), turned) == summary
 
 
-@pytest.mark.parametrize("spread", [0, 0.3, 1e30])
-def test_losing_a_batch_counts_as_the_floor_and_never_helps(dataset, outcomes, spread):
+@pytest.mark.parametrize("spread", [0.62, 3, 1e30])
+def test_errors_around_and_over_1_are_pooled_before_the_composite_stops_at_0(spread):
+    dataset, wild = two_games(12), lambda windows: noisy(windows, spread)
+    result = playing.result_of(dataset, wild)
+    expected = [pooled(batches(dataset, each.task, wild))[0] @ WEIGHTS for each in result.tasks]
+    assert [each.score for each in result.tasks] == pytest.approx(expected, abs=1e-7)
+    assert result.diagnostics.measures["composite"] == pytest.approx(result.score, abs=1e-6)
+
+
+@pytest.mark.parametrize("spread", [0, 0.3])
+def test_losing_a_batch_counts_as_the_floor(dataset, outcomes, spread):
     manifest, last = manifest_of(dataset), len(dataset.episodes) - 1
     episode = dataset.episodes[last]
     calls = playing.calls_of(dataset, episode, lambda windows: noisy(windows, spread))

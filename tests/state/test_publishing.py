@@ -88,6 +88,20 @@ def test_hidden_slots_do_not_tell_what_will_spawn():
     assert result_of(hidden, perfect).score == pytest.approx(1)
 
 
+def test_hidden_context_keeps_the_place_of_what_has_died():
+    def bereft(seed):
+        played = trajectory(seed, 40, 3 + seed % 4, scenario="late", key_frame=29)
+        played.states[5:, 1, 2] = 0
+        return played
+
+    dataset = build("Deaths", [Source("a", map(bereft, range(6)), True)], hidden=True)
+    assert "are blank" in dataset.description
+    windows = every_window(dataset, "test")
+    for states, (id, first) in zip(windows.states, windows.sources, strict=True):
+        played = bereft(int(id.removeprefix("secret_")))
+        assert first > 5 and np.array_equal(states[:, 1], played.states[first : first + 8, 1])
+
+
 def test_sealed_split_is_pooled_by_itself_and_must_be_other_data():
     dataset, held_out = two_games(12, hidden=True), two_games(12, hidden=True, first=50)
     sealed = track.with_sealed(dataset, held_out)

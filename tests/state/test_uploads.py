@@ -143,6 +143,9 @@ SAVED = {
     "float16": lambda rows: npz(columns(rows, "f2")),
     "big-endian, Fortran": lambda rows: npz(columns(rows, ">f4", order="F")),
     "ids as bytes": lambda rows: npz(columns(rows) | {"ids": columns(rows)["ids"].astype("S")}),
+    "other names": lambda rows: npz(
+        dict(zip(("id", "predicted_states", "terminal"), columns(rows).values(), strict=True))
+    ),
     "keys by game": lambda rows: npz(
         {
             f"{game}_{key}": array
@@ -273,6 +276,19 @@ def test_empty_batch_needs_no_prediction(monkeypatch):
     assert "empty batch" in outcomes[3].note
 
 
+def test_answers_say_where_each_window_was_cut():
+    played = {each.episode_id: each for each in map(trajectory, range(8))}
+    dataset = build("Traced", [Source("drift", played.values())], hidden=False)
+    traced = []
+    for name, data in handout.dev_split("", manifest_of(dataset), dataset.files.__getitem__):
+        if name.startswith("answers/"):
+            saved = np.load(io.BytesIO(data))
+            traced += zip(saved["sources"], saved["first_frames"], saved["states"], strict=True)
+    assert sorted(source for source, _, _ in traced) == sorted(played)
+    for source, first, states in traced:
+        assert np.array_equal(states, played[source].states[first + 8 : first + 28, :, :3])
+
+
 def test_agent_that_carries_arrays_is_no_upload_of_predictions(rows):
     files = {"agent.py": b"", "weights.npz": npz(columns(rows)), "a.parquet": parquet([{"a": 1}])}
     assert not track.file_submissions().recognises(io.BytesIO(tarred(files)))
@@ -289,6 +305,8 @@ def test_lines_of_the_readme_make_uploads_and_the_inputs_hold_no_answer(tmp_path
     assert not re.search(
         b"scenario|bounce|secret", " ".join(files).encode() + files["windows.json"]
     )
+    ranked = [each["ranked"] for each in json.loads(files["windows.json"])["files"]]
+    assert ranked == [each.split == "test" for each in dataset.episodes]
 
     zipfile.ZipFile(io.BytesIO(zipped(files))).extractall(tmp_path)
     monkeypatch.chdir(tmp_path)

@@ -63,6 +63,10 @@ def test_published_scenario_starts_at_its_first_frame():
     assert last_frames(cut([trajectory(0, 90, scenario="hit")])) == [7]
 
 
+def test_episode_of_one_windows_length_is_taken_whole():
+    assert cut(trajectory(seed, 28, ends=True) for seed in range(40)).truth.reached.all()
+
+
 def test_short_episodes_are_scored_as_far_as_they_go():
     windows = cut(trajectory(frames, frames) for frames in range(1, 18))
     assert len(windows) == 9

@@ -15,8 +15,8 @@ import zstandard
 
 from tests.reference import REFERENCE, needs_reference
 from tests.video.saving import image, npy, npz, pngs, tarred, video, written, zipped
+from worldboard.tracks._uploads._blobs import GZIP, Inflated, Opened
 from worldboard.tracks.video._reading import looks_like_rollouts, read_predictions
-from worldboard.tracks.video._reading._blobs import GZIP, Inflated, Opened
 from worldboard.tracks.video._rollouts import Shape
 
 IDS = ["ep_10", "ep_1", "ep_1_2"]

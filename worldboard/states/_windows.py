@@ -53,6 +53,8 @@ class Windows:
     ids: tuple[str, ...]
     scenarios: tuple[str | None, ...]
     """They tell what will happen, so they are no input."""
+    sources: tuple[tuple[str, int], ...]
+    """Each window's episode, and the frame at which its context starts. No input either."""
     registry: Floats
     states: Floats
     globals: Floats
@@ -79,6 +81,7 @@ class Windows:
         return Windows(
             tuple(self.ids[row] for row in picked),
             tuple(self.scenarios[row] for row in picked),
+            tuple(self.sources[row] for row in picked),
             truth=Truth(**truth),
             **{name: array[picked] for name, array in self.inputs().items()},
         )
@@ -114,6 +117,7 @@ def window_of(trajectory: Trajectory) -> Windows | None:
     return Windows(
         (str(trajectory.episode_id),),
         (trajectory.scenario,),
+        ((str(trajectory.episode_id), past.start),),
         registry=_floats(trajectory.registry),
         states=_floats(trajectory.states[past]),
         globals=_floats(trajectory.globals[past]),
@@ -146,6 +150,7 @@ def join(batches: Sequence[Windows], entities: int | None = None) -> Windows:
     return Windows(
         tuple(id for each in batches for id in each.ids),
         tuple(name for each in batches for name in each.scenarios),
+        tuple(source for each in batches for source in each.sources),
         truth=Truth(**{each.name: stacked(truths, each.name) for each in fields(Truth)}),
         **{name: stacked(batches, name) for name in INPUTS},
     )
@@ -178,6 +183,9 @@ def _last_context_frame(trajectory: Trajectory, terminals: Flags, dice: _Dice) -
         liked = range(max(first, key - HORIZONS[1]), key)
     elif trajectory.scenario is not None:
         # The published scenarios name no frame: they are staged to follow their first eight.
+        return first
+    elif end == first + STEPS:
+        # The episode is one window as it stands.
         return first
     else:
         allowed = liked = range(first, end)

@@ -1,4 +1,4 @@
-"""Tracks: the kinds of benchmark. Each folder here exports one as `track`."""
+"""Tracks: the kinds of benchmark. Each public folder here exports one as `track`."""
 
 from worldboard._columns import Column
 from worldboard.tracks._charts import (

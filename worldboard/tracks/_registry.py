@@ -1,4 +1,4 @@
-"""Finds tracks: the folders beside this file, and packages with an entry point."""
+"""Finds tracks: the public folders beside this file, and packages with an entry point."""
 
 import importlib
 import pkgutil
@@ -17,7 +17,7 @@ def all_tracks() -> tuple[Track, ...]:
     built_in = [
         importlib.import_module(f"{__package__}.{module.name}").track
         for module in pkgutil.iter_modules([str(Path(__file__).parent)])
-        if module.ispkg
+        if module.ispkg and not module.name.startswith("_")
     ]
     return (*built_in, *(entry.load() for entry in entry_points(group=ENTRY_POINT_GROUP)))
 

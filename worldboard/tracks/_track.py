@@ -1,5 +1,6 @@
 """The one interface between a kind of benchmark and the rest of Worldboard."""
 
+import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +14,7 @@ from worldboard.tracks._charts import Chart
 from worldboard.tracks._dataset import Dataset, Episode
 from worldboard.tracks._files import FileSubmissions
 from worldboard.tracks._showcase import Showcase
+from worldboard.tracks._spool import Spool
 
 if TYPE_CHECKING:
     from worldboard.schemas import Outcome, Result
@@ -210,11 +212,12 @@ class Track(ABC):
                 "version has one set. Give both in the same format."
             )
         drawn = [episode for episode in held_out.episodes if episode.split == "test"]
-        known = set(dataset.files.values())
+        known = {hashlib.sha256(data).digest() for data in dataset.files.values()}
         repeated = [
             episode.task
             for episode in drawn
-            if episode.files and known.issuperset(held_out.files[name] for name in episode.files)
+            if episode.files
+            and all(hashlib.sha256(held_out.files[n]).digest() in known for n in episode.files)
         ]
         if len(repeated) == len(drawn):
             raise DatasetError(
@@ -236,9 +239,11 @@ class Track(ABC):
             )
             for each in drawn
         ]
-        files = {folder + name: held_out.files[name] for each in drawn for name in each.files}
-        episodes = [*dataset.episodes, *sealed]
-        return replace(dataset, episodes=episodes, files={**dataset.files, **files})
+        files = Spool()
+        files.update(dataset.files)
+        for name in dict.fromkeys(name for each in drawn for name in each.files):
+            files[folder + name] = held_out.files[name]
+        return replace(dataset, episodes=[*dataset.episodes, *sealed], files=files)
 
     @abstractmethod
     def judge(self, case: Case, agent: Agent) -> Verdict:

@@ -9,9 +9,9 @@ from worldboard.states._scoring import Score
 from worldboard.states._windows import HORIZONS
 
 PREDICTORS = ("model", "copy_last", "constant_velocity")
-FIELDS = ("distance", "entities", "alive_hits", "alive_misses", "end_hits", "end_misses", "charged")
-"""Misses are false positives and false negatives. `charged` is the distance that is ranked."""
-DISTANCE, ENTITIES, ALIVE_HITS, ALIVE_MISSES, END_HITS, END_MISSES, CHARGED = range(len(FIELDS))
+FIELDS = ("distance", "entities", "alive_hits", "alive_misses", "end_hits", "end_misses")
+"""Misses are false positives and false negatives."""
+DISTANCE, ENTITIES, ALIVE_HITS, ALIVE_MISSES, END_HITS, END_MISSES = range(len(FIELDS))
 SHAPE = (len(PREDICTORS), len(HORIZONS), len(FIELDS))
 
 Counts = NDArray[np.float64]
@@ -25,7 +25,7 @@ def as_measures(scenario: str | None, predictor: str, score: Score) -> dict[str,
         values = [counts.distance, counts.entities]
         for flag in (counts.alive, counts.terminal):
             values += [flag.true_positives, flag.false_positives + flag.false_negatives]
-        for field, value in zip(FIELDS, values, strict=False):
+        for field, value in zip(FIELDS, values, strict=True):
             if value:
                 measures[f"{scenario or ''}|{predictor}|{horizon}|{field}"] = value
     return measures
@@ -42,15 +42,8 @@ def by_scenario(measures: Mapping[str, float]) -> dict[str, Counts]:
     return found
 
 
-def charged(counts: Counts) -> Counts:
-    """A batch costs at most an error of 1 for each entity, which is what losing it costs."""
-    counts = counts.copy()
-    counts[..., CHARGED] = np.minimum(counts[..., DISTANCE], counts[..., ENTITIES])
-    return counts
-
-
 def worst(entities: float) -> Counts:
     """What a lost batch counts as: an error of 1, and a wrong alive flag, for each entity."""
     counts = np.zeros(SHAPE)
-    counts[0][:, [DISTANCE, ENTITIES, ALIVE_MISSES, CHARGED]] = entities
+    counts[0][:, [DISTANCE, ENTITIES, ALIVE_MISSES]] = entities
     return counts

@@ -46,7 +46,10 @@ def refine(result: Result, played: Played) -> Result:
             groups[grouping][name] = group.model_copy(update={"measures": scope.measures()})
             if grouping == "family":
                 curves |= scope.curves(f"game:{name}/", _MODELS_OWN)
-    groups["task"] = {name: _Scope([each]).group() for name, each in pooled.items()}
+    for name, each in pooled.items():
+        scope = _Scope([each])
+        groups.setdefault("task", {})[name] = scope.group()
+        curves |= scope.curves(f"task:{name}/", _MODELS_OWN)
     for seed, task in enumerate(tasks):
         for name, tally in task.scenarios.items():
             scope = _Scope([_resampled(tally, seed)])

@@ -16,7 +16,8 @@ _README = """\
 # Windows to predict
 
 Each file `windows/GAME/*.npz` holds B windows of one game, which has N slots for entities.
-`windows.json` lists the files and their ids.
+`windows.json` lists the files and their ids. Those that are not `ranked` are public samples, which
+a submission's page animates.
 
 | Key | Shape | Holds |
 |---|---|---|
@@ -77,6 +78,7 @@ pq.write_table(pa.Table.from_pylist(rows), "predictions.parquet")
 _ANSWERS = """
 The file of the same name under `answers/` has what followed: `states` [B, 20, N, 3], `terminals`
 [B, 20], `reached` [B, 20] (the steps before the game's end), `scored` [B, N] and `scenarios` [B].
+`sources` [B] and `first_frames` [B] name each window's episode, and where its context starts.
 """
 
 
@@ -85,8 +87,14 @@ def handout(
 ) -> Iterator[tuple[str, bytes]]:
     filled = {_path(episode): episode for episode in episodes if episode.files}
     yield "README.md", _README.format(answers=_ANSWERS * with_answers).encode()
+    is_all_public = all(episode.split == "dev" for episode in episodes)
     files = [
-        {"file": f"windows/{path}", "game": episode.family, "ids": Label.of(episode).ids}
+        {
+            "file": f"windows/{path}",
+            "game": episode.family,
+            "ranked": is_all_public or episode.split != "dev",
+            "ids": Label.of(episode).ids,
+        }
         for path, episode in filled.items()
     ]
     yield "windows.json", json.dumps({"files": files}, indent=1).encode()
@@ -95,8 +103,12 @@ def handout(
         ids = {"ids": np.array(windows.ids)}
         yield f"windows/{path}", _npz(ids | windows.inputs())
         if with_answers:
-            scenarios = {"scenarios": np.array([name or "" for name in windows.scenarios])}
-            yield f"answers/{path}", _npz(ids | vars(windows.truth) | scenarios)
+            origins = {
+                "scenarios": np.array([name or "" for name in windows.scenarios]),
+                "sources": np.array([source for source, _ in windows.sources]),
+                "first_frames": np.array([frame for _, frame in windows.sources]),
+            }
+            yield f"answers/{path}", _npz(ids | vars(windows.truth) | origins)
 
 
 def _path(episode: Episode) -> str:

@@ -55,7 +55,6 @@ def _task(played: Played, places: list[int]) -> PlayedTask:
         # Nobody counted a lost batch's scenarios, so each gets its usual share.
         answered = sum(size for size, part in zip(scored, parts, strict=True) if part)
         share = rows[:, 0, 0, c.ENTITIES].sum() / answered if answered else 1.0
-        rows = c.charged(rows)
         for row in np.flatnonzero(lost):
             rows[row] = c.worst(scored[row] * share)
         return Tally(rows, lost)
@@ -74,9 +73,10 @@ def figures(totals: Counts) -> dict[str, Numbers]:
     alive = _f1(totals[..., c.ALIVE_HITS], totals[..., c.ALIVE_MISSES]) + unknown
     # Without the baselines' counts there were no answers, and so no flags to be right about.
     unanswered = unknown[..., 1:2, :]
+    position_l1 = totals[..., c.DISTANCE] / entities
     return {
-        "composite": _POSITION * (1 - totals[..., c.CHARGED] / entities) + _ALIVE * alive,
-        "position_l1": totals[..., c.DISTANCE] / entities,
+        "composite": _POSITION * np.maximum(0, 1 - position_l1) + _ALIVE * alive,
+        "position_l1": position_l1,
         "alive_f1": alive,
         "terminal_f1": _f1(totals[..., c.END_HITS], totals[..., c.END_MISSES]) + unanswered,
     }
@@ -116,7 +116,9 @@ def _influences(tally: Tally) -> Numbers:
         if not total[c.ENTITIES]:
             continue
         own = tally.counts[:, 0, at].T
-        error = own[c.CHARGED] - total[c.CHARGED] / total[c.ENTITIES] * own[c.ENTITIES]
+        position_l1 = found["position_l1"][0, at]
+        # Past an error of 1, the composite no longer heeds positions.
+        error = (own[c.DISTANCE] - position_l1 * own[c.ENTITIES]) * (position_l1 < 1)
         flags = 2 * own[c.ALIVE_HITS] + own[c.ALIVE_MISSES]
         hits = 2 * own[c.ALIVE_HITS] - found["alive_f1"][0, at] * flags
         pulls[at] = _ALIVE * hits / max(flags.sum(), 1) - _POSITION * error / total[c.ENTITIES]

@@ -11,13 +11,13 @@ from typing import IO
 
 from worldboard.errors import DatasetError
 from worldboard.states import Trajectory
-from worldboard.states._windows import CONTEXT, Windows, join, window_of
+from worldboard.states._windows import CONTEXT, Flags, Windows, join, window_of
 from worldboard.tracks import Dataset, Split
+from worldboard.tracks._spool import Spool
 from worldboard.tracks.state._batches import Shelf, Task, deal
 from worldboard.tracks.state._protocol import MOST_ENTITIES
-from worldboard.tracks.state._secrecy import Screen, veiled
+from worldboard.tracks.state._secrecy import Screen, unborn_in, veiled
 from worldboard.tracks.state._storage import dump, load
-from worldboard.tracks.video._spool import Spool
 
 _USUAL_RUNS = 6
 _MOST_WINDOWS, _MOST_SLOTS = 256, 256 * 52
@@ -46,11 +46,13 @@ class _Pile:
     veil: bool = False
     places: list[tuple[int, int]] = field(default_factory=list)
     scenarios: list[str | None] = field(default_factory=list)
+    unborn: list[Flags] = field(default_factory=list)
 
-    def add(self, window: Windows) -> None:
+    def add(self, window: Windows, unborn: Flags) -> None:
         data = dump(window)
         self.places.append((len(data), self.scratch.tell()))
         self.scenarios.append(window.scenarios[0])
+        self.unborn.append(unborn)
         self.scratch.write(data)
         self.entities = max(self.entities, window.entities)
 
@@ -59,7 +61,10 @@ class _Pile:
         for run, dealt in enumerate(deal(self.scenarios, runs)):
             windows = [load(os.pread(self.scratch.fileno(), *self.places[at])) for at in dealt]
             if self.veil:
-                windows = [veiled(join([each], self.entities)) for each in windows]
+                windows = [
+                    veiled(join([each], self.entities), self.unborn[at])
+                    for at, each in zip(dealt, windows, strict=True)
+                ]
             shelf.add(split, self.task, run, windows, self.entities)
 
     @property
@@ -115,12 +120,14 @@ def _pile_up(
             public = hidden and pile is test and len(sample.places) < wanted
             if (window := window_of(trajectory)) is None:
                 left_out[f"as they have {CONTEXT} frames or fewer"] += 1
-            elif not window.mutable_mask.any():
+                continue
+            unborn = unborn_in(window, trajectory)
+            if not window.mutable_mask.any():
                 left_out["as nothing in them is mutable"] += 1
-            elif hidden and not screen.admits(window, public=public):
+            elif hidden and not screen.admits(window, unborn, public=public):
                 left_out["as a hidden future would be handed out"] += 1
             else:
-                (sample if public else pile).add(window)
+                (sample if public else pile).add(window, unborn)
     entities = max(entities, *(each.entities for each in piles))
     if entities > MOST_ENTITIES:
         raise DatasetError(
@@ -135,7 +142,7 @@ def _pile_up(
 def _introduce(ranked: Sequence[_Pile]) -> str:
     windows = sum(len(each.places) for each in ranked)
     games = ", ".join(dict.fromkeys(each.task.game for each in ranked))
-    veil = " Slots that are not alive in a context are blank, as they could tell what will spawn."
+    veil = " Slots in which nothing has lived yet are blank, as they could tell what will spawn."
     return (
         f"From {CONTEXT} frames of a game's state and the next 20 actions, predict where each "
         f"entity will be and whether it is alive. Games: {games}. Windows, one from each episode: "

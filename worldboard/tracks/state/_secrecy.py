@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from worldboard.errors import DatasetError
+from worldboard.states import Trajectory
 from worldboard.states._windows import CONTEXT, SCORED_CHANNELS, Flags, Windows
 from worldboard.tracks import Dataset, Split
 from worldboard.tracks.state._storage import load
@@ -20,10 +21,10 @@ class Screen:
         self._shown: set[int] = set()
         self._futures: set[int] = set()
         self._sizes: set[int] = set()
-        self._dormant: dict[int, bytes] = {}
-        self._dormant_vary = False
+        self._unborn: dict[int, bytes] = {}
+        self._unborn_vary = False
 
-    def admits(self, window: Windows, *, public: bool) -> bool:
+    def admits(self, window: Windows, unborn: Flags, *, public: bool) -> bool:
         """False if its future has been handed out, or it would hand out another's."""
         context, future = _fingerprints(window, 0)
         shown, hidden = (context | future, set()) if public else (context, future)
@@ -32,27 +33,33 @@ class Screen:
         self._shown |= shown
         self._futures |= hidden
         self._sizes.add(window.entities)
-        for slot in np.flatnonzero(_dormant(window)[0]):
+        for slot in np.flatnonzero(unborn):
             rows = (window.registry, window.mutable_mask, window.gameplay_mask)
             said = b"".join(each[0, slot].tobytes() for each in rows)
-            self._dormant_vary |= self._dormant.setdefault(int(slot), said) != said
+            self._unborn_vary |= self._unborn.setdefault(int(slot), said) != said
         return True
 
     @property
     def slots_tell(self) -> bool:
         """Whether slots differ by episode before they are in use, and so may tell what spawns."""
-        return len(self._sizes) > 1 or self._dormant_vary
+        return len(self._sizes) > 1 or self._unborn_vary
 
 
-def veiled(windows: Windows) -> Windows:
-    """Padding, and every slot that is not alive in the context, become blank and mutable alike."""
-    dormant = _dormant(windows)
+def unborn_in(window: Windows, trajectory: Trajectory) -> Flags:
+    """[N]: the slots in which nothing has lived by the end of the context."""
+    ((_, first),) = window.sources
+    return np.asarray((trajectory.states[: first + CONTEXT, :, 2] <= 0.5).all(axis=0))
+
+
+def veiled(windows: Windows, unborn: Flags) -> Windows:
+    """A batch of one, whose padding and unborn slots become blank and mutable alike."""
+    blank = np.pad(unborn, (0, windows.entities - len(unborn)), constant_values=True)[None]
     return replace(
         windows,
-        registry=np.where(dormant[..., None], np.float32(0), windows.registry),
-        states=np.where(dormant[:, None, :, None], np.float32(0), windows.states),
-        mutable_mask=windows.mutable_mask | dormant,
-        gameplay_mask=windows.gameplay_mask & ~dormant[..., None],
+        registry=np.where(blank[..., None], np.float32(0), windows.registry),
+        states=np.where(blank[:, None, :, None], np.float32(0), windows.states),
+        mutable_mask=windows.mutable_mask | blank,
+        gameplay_mask=windows.gameplay_mask & ~blank[..., None],
     )
 
 
@@ -81,10 +88,6 @@ def _every_window(dataset: Dataset, game: str, *splits: Split) -> Iterator[tuple
             yield from (_fingerprints(windows, row) for row in range(len(windows)))
 
 
-def _dormant(windows: Windows) -> Flags:
-    return np.asarray((windows.states[..., 2] <= 0.5).all(axis=1))
-
-
 def _fingerprints(windows: Windows, row: int) -> tuple[set[int], set[int]]:
     """Of what the context shows, and of what only the future does.
 
@@ -99,5 +102,6 @@ def _fingerprints(windows: Windows, row: int) -> tuple[set[int], set[int]]:
         hash(tuple(frames[end - _STRETCH : end])) for end in range(_STRETCH, len(frames) + 1)
     ]
     in_context = CONTEXT - _STRETCH + 1
-    context = {*stretches[:in_context], *map(hash, frames[: _STRETCH - 1])}
-    return context, {*stretches[in_context:], hash(frames[-1])} - context
+    # Any episode may have a frame in which nothing lives.
+    context = {*stretches[:in_context], *map(hash, filter(None, frames[: _STRETCH - 1]))}
+    return context, {*stretches[in_context:], *map(hash, filter(None, frames[-1:]))} - context

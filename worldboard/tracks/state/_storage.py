@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from worldboard.states._windows import INPUTS, Truth, Windows
 from worldboard.tracks import Episode
-from worldboard.tracks.video._packing import pack, unpack
+from worldboard.tracks._packing import pack, unpack
 
 _TRUTH = tuple(each.name for each in fields(Truth))
 
@@ -21,6 +21,7 @@ def dump(windows: Windows) -> bytes:
     header = {
         "ids": windows.ids,
         "scenarios": windows.scenarios,
+        "sources": windows.sources,
         "tensors": [[array.dtype.str, array.shape] for array in arrays],
     }
     return pack(header, [_as_frames(array) for array in arrays])
@@ -33,7 +34,8 @@ def load(data: bytes) -> Windows:
         for each, (dtype, shape) in zip(frames, header["tensors"], strict=True)
     ]
     inputs, truth = dict(zip(INPUTS, arrays, strict=False)), Truth(*arrays[len(INPUTS) :])
-    return Windows(tuple(header["ids"]), tuple(header["scenarios"]), truth=truth, **inputs)
+    sources = tuple((episode, frame) for episode, frame in header["sources"])
+    return Windows(tuple(header["ids"]), tuple(header["scenarios"]), sources, truth=truth, **inputs)
 
 
 def _as_frames(array: NDArray[Any]) -> NDArray[np.uint8]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from worldboard.errors import DatasetError
 from worldboard.tracks import Dataset, Split
+from worldboard.tracks._spool import Spool
 from worldboard.tracks.video._dataset import LIMITS, Filed, Shelf, Table, describe, episodes_of
 from worldboard.tracks.video._overlap import fingerprints, secrets_of
 from worldboard.tracks.video._rollouts import Recording, Rollout
 from worldboard.tracks.video._rules import Rules
-from worldboard.tracks.video._spool import Spool
 from worldboard.tracks.video._storage import load_recording
 
 _RUNS_THAT_CAN_SPARE_ONE = 8

@@ -8,7 +8,7 @@ from, and a recording is the same file in any split, which lets a site notice it
 import hashlib
 
 from worldboard.tracks import Episode
-from worldboard.tracks.video._packing import pack, unpack
+from worldboard.tracks._packing import pack, unpack
 from worldboard.tracks.video._rollouts import Recording, Rollout
 
 

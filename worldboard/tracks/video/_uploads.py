@@ -9,8 +9,8 @@ import numpy as np
 from worldboard.errors import SubmissionError
 from worldboard.protocol import AgentLost, Channel, Json
 from worldboard.tracks import Episode, FileSubmissions
+from worldboard.tracks._packing import pack, unpack
 from worldboard.tracks.video._handout import handout
-from worldboard.tracks.video._packing import pack, unpack
 from worldboard.tracks.video._protocol import LONGEST_LATENT, calls_for
 from worldboard.tracks.video._rollouts import Prediction
 from worldboard.tracks.video._rules import Rules

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 from worldboard.errors import SubmissionError
 from worldboard.states._windows import CONTEXT
+from worldboard.tracks._uploads._archives import Member
+from worldboard.tracks._uploads._arrays import StoredArray
+from worldboard.tracks._uploads._kinds import stem
+from worldboard.tracks._uploads._refusals import some
 from worldboard.tracks.state._reading._expected import (
     IDS,
     STATES,
@@ -16,10 +20,6 @@ from worldboard.tracks.state._reading._expected import (
     Row,
     refusal,
 )
-from worldboard.tracks.video._reading._archives import Member
-from worldboard.tracks.video._reading._arrays import StoredArray
-from worldboard.tracks.video._reading._kinds import stem
-from worldboard.tracks.video._reading._refusals import some
 
 _COLUMN = re.compile(rf"(?P<table>|.*?[/_.-])(?P<column>{'|'.join(IDS + STATES + TERMINALS)})")
 """Such as "ids", "pong/ids" and "pong_ids"."""

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from worldboard.errors import SubmissionError
 from worldboard.states._windows import CONTEXT, SCORED_CHANNELS, STEPS, Floats
+from worldboard.tracks._uploads._refusals import shown, some
 from worldboard.tracks.state._storage import Label
-from worldboard.tracks.video._reading._refusals import shown, some
 
 # The names that each column may have. Of several, the first counts.
 IDS = ("window_ids", "window_id", "ids", "id", "episode_ids", "episode_id", "window")
-STATES = ("predictions", "prediction", "pred_states", "states")
-TERMINALS = ("pred_terminals", "terminals")
+STATES = (
+    *("predictions", "prediction", "preds", "pred", "predicted_states", "pred_states"),
+    *("rollouts", "rollout", "states"),
+)
+TERMINALS = ("predicted_terminals", "pred_terminals", "terminals", "terminal")
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,12 @@ from typing import IO
 
 from worldboard.errors import SubmissionError
 from worldboard.tracks._folders import is_clutter
+from worldboard.tracks._uploads._archives import Archives, Member, whole_file
+from worldboard.tracks._uploads._kinds import CONTAINERS, Kind, kind_of_name, stem
+from worldboard.tracks._uploads._recognition import looks_like_rollouts
+from worldboard.tracks._uploads._refusals import NO_PICKLES, about, damaged
 from worldboard.tracks.state._reading._arrays import rows_of_arrays
 from worldboard.tracks.state._reading._expected import Expected, Row
-from worldboard.tracks.video._reading._archives import Archives, Member, whole_file
-from worldboard.tracks.video._reading._kinds import CONTAINERS, Kind, kind_of_name, stem
-from worldboard.tracks.video._reading._recognition import looks_like_rollouts
-from worldboard.tracks.video._reading._refusals import NO_PICKLES, about, damaged
 
 _PARQUET = (".parquet", ".pq")
 _DEEPEST = 4

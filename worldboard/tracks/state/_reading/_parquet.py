@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from worldboard.limits import MIB
 from worldboard.states._tensors import CellError, decode
+from worldboard.tracks._uploads._archives import Member
+from worldboard.tracks._uploads._blobs import Blob
+from worldboard.tracks._uploads._refusals import damaged, shown, some
 from worldboard.tracks.state._reading._expected import (
     IDS,
     STATES,
@@ -20,9 +23,6 @@ from worldboard.tracks.state._reading._expected import (
     Row,
     refusal,
 )
-from worldboard.tracks.video._reading._archives import Member
-from worldboard.tracks.video._reading._blobs import Blob
-from worldboard.tracks.video._reading._refusals import damaged, shown, some
 
 _ROWS_AT_ONCE = 16
 _LISTS = (pa.ListScalar, pa.LargeListScalar, pa.FixedSizeListScalar)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from worldboard.tracks._folders import files_under
-from worldboard.tracks.video._reading._kinds import Kind, kind_of_name
+from worldboard.tracks._uploads._kinds import Kind, kind_of_name
 
 INFO = "meta/info.json"
 

@@ -6,12 +6,12 @@ from statistics import mode
 import numpy as np
 
 from worldboard.errors import DatasetError, SubmissionError
+from worldboard.tracks._uploads._archives import whole_file
+from worldboard.tracks._uploads._arrays import StoredArray
 from worldboard.tracks.video._importing._files import Files, in_order, is_video
 from worldboard.tracks.video._importing._footage import Footage, Notes, Take, Unusable
 from worldboard.tracks.video._importing._frames import Probe, probe
 from worldboard.tracks.video._importing._settings import Settings
-from worldboard.tracks.video._reading._archives import whole_file
-from worldboard.tracks.video._reading._arrays import StoredArray
 from worldboard.tracks.video._rollouts import Floats
 
 _SAME_RATE = 0.05

@@ -11,6 +11,7 @@ from worldboard.errors import DatasetError
 from worldboard.limits import MIB
 from worldboard.tracks import Progress
 from worldboard.tracks._folders import files_under
+from worldboard.tracks._uploads._refusals import MOST_BYTES, some
 from worldboard.tracks.video._importing._cutting import Cut, allot
 from worldboard.tracks.video._importing._files import INFO, Files, in_order, is_info, is_video
 from worldboard.tracks.video._importing._folder import read_folder
@@ -19,7 +20,6 @@ from worldboard.tracks.video._importing._frames import probe, read_windows
 from worldboard.tracks.video._importing._hub import files_of
 from worldboard.tracks.video._importing._lerobot import read_lerobot
 from worldboard.tracks.video._importing._settings import USUAL_WIDTH, Settings
-from worldboard.tracks.video._reading._refusals import MOST_BYTES, some
 from worldboard.tracks.video._rollouts import Floats, Recording, Rollout
 
 _GLANCE = 10_000

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._refusals import check_samples
 from worldboard.tracks.video._rollouts import Shape
+
+_MOST_SAMPLES = 32
 
 USUAL = "STHWC"
 """Samples, time, height, width, channels."""
@@ -109,3 +110,8 @@ def _check(axes: dict[str, int], wanted: Wanted, name: str) -> None:
     wanted.check_size(axes["H"], axes["W"], name)
     wanted.check_frames(axes.get("T", 1), name)
     check_samples(axes.get("S", 1))
+
+
+def check_samples(count: int) -> None:
+    if not 1 <= count <= _MOST_SAMPLES:
+        raise SubmissionError(f"{count:,} samples, but 1 to {_MOST_SAMPLES} are read. Give fewer.")

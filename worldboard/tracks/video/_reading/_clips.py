@@ -12,21 +12,21 @@ from typing import IO, Any
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
 from worldboard.tracks._folders import is_clutter
-from worldboard.tracks.video._reading._archives import (
+from worldboard.tracks._uploads._archives import (
     Archives,
     Member,
     check_count,
     folder_members,
     whole_file,
 )
-from worldboard.tracks.video._reading._kinds import (
+from worldboard.tracks._uploads._kinds import (
     CONTAINERS,
     MEDIA,
     Kind,
     kind_of_name,
     stem,
 )
-from worldboard.tracks.video._reading._refusals import NO_PICKLES, about, shown, some
+from worldboard.tracks._uploads._refusals import NO_PICKLES, about, shown, some
 
 Words = tuple[str, ...]
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._arrays import StoredArray
-from worldboard.tracks.video._reading._axes import Wanted, arranged, layout_of
+from worldboard.tracks._uploads._arrays import StoredArray
+from worldboard.tracks._uploads._kinds import Kind
+from worldboard.tracks._uploads._refusals import check_bytes
+from worldboard.tracks.video._reading._axes import Wanted, arranged, check_samples, layout_of
 from worldboard.tracks.video._reading._clips import Clip
 from worldboard.tracks.video._reading._images import read_images
-from worldboard.tracks.video._reading._kinds import Kind
 from worldboard.tracks.video._reading._levels import Levels, Pixels, with_channels
-from worldboard.tracks.video._reading._refusals import check_bytes, check_samples
 from worldboard.tracks.video._reading._videos import read_video
 from worldboard.tracks.video._rollouts import Floats
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._archives import Member
+from worldboard.tracks._uploads._archives import Member
+from worldboard.tracks._uploads._refusals import check_bytes, damaged
 from worldboard.tracks.video._reading._axes import Wanted
 from worldboard.tracks.video._reading._clips import Clip
 from worldboard.tracks.video._reading._levels import Pixels, with_channels
-from worldboard.tracks.video._reading._refusals import check_bytes, damaged
 
 _PNG_DEPTH_AT = 24
 

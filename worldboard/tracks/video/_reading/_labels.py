@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from enum import Enum
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._arrays import StoredArray
+from worldboard.tracks._uploads._arrays import StoredArray
+from worldboard.tracks._uploads._kinds import Kind
+from worldboard.tracks._uploads._refusals import some
+from worldboard.tracks.video._reading._axes import check_samples
 from worldboard.tracks.video._reading._clips import Clip, Words
-from worldboard.tracks.video._reading._kinds import Kind
-from worldboard.tracks.video._reading._refusals import check_samples, some
 
 
 class Role(Enum):

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import IO
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._arrays import StoredArray
+from worldboard.tracks._uploads._arrays import StoredArray
+from worldboard.tracks._uploads._kinds import Kind
+from worldboard.tracks._uploads._refusals import about, shown, some
 from worldboard.tracks.video._reading._axes import Wanted, layout_of
 from worldboard.tracks.video._reading._clips import Clip, Contents, opened
 from worldboard.tracks.video._reading._decoding import Stored, as_array, read_samples, read_vectors
-from worldboard.tracks.video._reading._kinds import Kind
 from worldboard.tracks.video._reading._labels import (
     Labelled,
     Role,
@@ -22,7 +23,6 @@ from worldboard.tracks.video._reading._labels import (
     samples_among,
 )
 from worldboard.tracks.video._reading._levels import Levels
-from worldboard.tracks.video._reading._refusals import about, shown, some
 from worldboard.tracks.video._rollouts import Prediction, Shape
 
 

@@ -9,10 +9,10 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._archives import Member
+from worldboard.tracks._uploads._archives import Member
+from worldboard.tracks._uploads._refusals import check_bytes, damaged
 from worldboard.tracks.video._reading._axes import Wanted
 from worldboard.tracks.video._reading._levels import Pixels
-from worldboard.tracks.video._reading._refusals import MOST_PIXELS, check_bytes, damaged
 
 if TYPE_CHECKING:
     from av import VideoFrame, VideoStream
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 # FFmpeg also reads playlists, which name other files and hosts.
 _CONTAINER_OPTIONS = {"format_whitelist": "mov,matroska,avi", "protocol_whitelist": "file"}
-_DECODER_OPTIONS = {"max_pixels": str(MOST_PIXELS)}
+_MOST_PIXELS = 4096 * 4096
+_DECODER_OPTIONS = {"max_pixels": str(_MOST_PIXELS)}
 # swscale's AREA, FULL_CHR_H_INT, ACCURATE_RND and BITEXACT. Its fast paths differ by processor.
 _EXACT_SCALING = 0x20 | 0x2000 | 0x40000 | 0x80000
 _RESIZED = "If imageio resized it, write it with macro_block_size=1."
@@ -44,9 +45,9 @@ def open_video(
             stream = container.streams.best("video")
             if not isinstance(stream, av.VideoStream) or stream.codec_context is None:
                 raise SubmissionError(f"{name} has no video that can be decoded. Use H.264 or AV1.")
-            if not 0 < stream.width * stream.height <= MOST_PIXELS:
+            if not 0 < stream.width * stream.height <= _MOST_PIXELS:
                 raise SubmissionError(
-                    f"{name} declares frames of no size, or of more than {MOST_PIXELS:,} pixels. "
+                    f"{name} declares frames of no size, or of more than {_MOST_PIXELS:,} pixels. "
                     "Write it again, with smaller frames."
                 )
             stream.codec_context.options = dict(_DECODER_OPTIONS)

@@ -9,7 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._reading._archives import check_count
+from worldboard.tracks._uploads._archives import check_count
+from worldboard.tracks._uploads._kinds import Kind, stem
+from worldboard.tracks._uploads._refusals import about, some
 from worldboard.tracks.video._reading._axes import Wanted
 from worldboard.tracks.video._reading._clips import Clip, Contents, Words, opened
 from worldboard.tracks.video._reading._decoding import (
@@ -19,7 +21,6 @@ from worldboard.tracks.video._reading._decoding import (
     read_samples,
     read_vectors,
 )
-from worldboard.tracks.video._reading._kinds import Kind, stem
 from worldboard.tracks.video._reading._labels import (
     Labelled,
     Role,
@@ -29,7 +30,6 @@ from worldboard.tracks.video._reading._labels import (
     wrapping_folders,
 )
 from worldboard.tracks.video._reading._levels import Levels
-from worldboard.tracks.video._reading._refusals import about, some
 from worldboard.tracks.video._rollouts import Prediction, Rollout, Shape
 
 _LAYOUT = (

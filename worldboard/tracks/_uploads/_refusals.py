@@ -8,8 +8,6 @@ from worldboard.limits import MIB
 
 MOST_BYTES = 512 * MIB
 """Of one rollout, as it is stored and as it is decoded."""
-MOST_PIXELS = 4096 * 4096
-MOST_SAMPLES = 32
 MOST_FILES = 250_000
 
 NO_PICKLES = "Pickles can run code, so they are never loaded. Save plain arrays with numpy.savez."
@@ -35,13 +33,8 @@ def check_bytes(count: int, declared: str) -> None:
     if count > MOST_BYTES:
         raise SubmissionError(
             f"{declared} would take {count // MIB:,} MiB, but one rollout may take "
-            f"{MOST_BYTES // MIB}. Save uint8, with fewer samples or smaller frames."
+            f"{MOST_BYTES // MIB}. Save only what is scored, in a smaller dtype or in more files."
         )
-
-
-def check_samples(count: int) -> None:
-    if not 1 <= count <= MOST_SAMPLES:
-        raise SubmissionError(f"{count:,} samples, but 1 to {MOST_SAMPLES} are read. Give fewer.")
 
 
 def shown(text: str) -> str:

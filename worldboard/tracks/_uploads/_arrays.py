@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
-from worldboard.tracks.video._reading._archives import Member
-from worldboard.tracks.video._reading._blobs import Blob
-from worldboard.tracks.video._reading._kinds import Kind, kind_of_content
-from worldboard.tracks.video._reading._refusals import NO_PICKLES, check_bytes, damaged
+from worldboard.tracks._uploads._archives import Member
+from worldboard.tracks._uploads._blobs import Blob
+from worldboard.tracks._uploads._kinds import Kind, kind_of_content
+from worldboard.tracks._uploads._refusals import NO_PICKLES, check_bytes, damaged
 
 _LONGEST_HEADER = 4096
 

@@ -6,8 +6,8 @@ from typing import IO
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
 from worldboard.tracks._folders import is_clutter
-from worldboard.tracks.video._reading._archives import Archives, Member, whole_file
-from worldboard.tracks.video._reading._kinds import (
+from worldboard.tracks._uploads._archives import Archives, Member, whole_file
+from worldboard.tracks._uploads._kinds import (
     CONTAINERS,
     MEDIA,
     Kind,

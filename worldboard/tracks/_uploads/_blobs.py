@@ -11,7 +11,7 @@ from typing import IO, Any, Protocol
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
-from worldboard.tracks.video._reading._refusals import damaged
+from worldboard.tracks._uploads._refusals import damaged
 
 GZIP, DEFLATE = 31, -15
 """zlib's names for the two wrappings."""

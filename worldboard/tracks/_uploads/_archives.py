@@ -18,7 +18,7 @@ from typing import IO, Any, cast
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
 from worldboard.tracks._folders import files_under
-from worldboard.tracks.video._reading._blobs import (
+from worldboard.tracks._uploads._blobs import (
     DEFLATE,
     GZIP,
     AsFile,
@@ -30,8 +30,8 @@ from worldboard.tracks.video._reading._blobs import (
     Slice,
     Spooled,
 )
-from worldboard.tracks.video._reading._kinds import HEAD_BYTES, Kind, kind_of_content
-from worldboard.tracks.video._reading._refusals import (
+from worldboard.tracks._uploads._kinds import HEAD_BYTES, Kind, kind_of_content
+from worldboard.tracks._uploads._refusals import (
     MOST_BYTES,
     MOST_FILES,
     check_bytes,
@@ -131,7 +131,7 @@ class Archives(ExitStack):
         if self._room < 0:
             raise SubmissionError(
                 f"The archive declares far more than its size can account for, with a file of "
-                f"{size // MIB:,} MiB. Save uint8 predictions alone, in one zip or .tar.gz."
+                f"{size // MIB:,} MiB. Save the predictions alone, in one zip or .tar.gz."
             )
 
     def _zip_members(self, archive: Member) -> Iterator[Member]:
