@@ -7,6 +7,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import openai
+import pydantic
 import pytest
 
 from tests.gateway.clients import ASKED, STATUS_ERRORS, STREAMS, WAYS, Heard
@@ -65,6 +66,49 @@ def test_a_tool_call_can_be_handed_back_as_each_sdk_gave_it(agent, upstream):
     turns = [{"role": "assistant", "content": content}, {"role": "user", "content": [result]}]
     agent.ask("messages whole", messages=[*ASKED, *turns])
     assert ["So, east." in json.dumps(seen.body) for seen in upstream.seen] == [False, True] * 3
+
+
+class Move(pydantic.BaseModel):
+    type: str
+    url: str
+
+
+def test_structured_answers_of_the_sdks_helpers_can_be_handed_back(agent, upstream):
+    move = Move(type="step", url="http://a")
+    upstream.answer = lambda body: Answer(move.model_dump_json(), "So.", ("Move", dict(move)))
+    tools, chat = [openai.pydantic_function_tool(Move)], agent.openai.chat.completions
+    given = {"model": "small", "response_format": Move, "tools": tools}
+    with chat.stream(messages=ASKED, **given) as stream:
+        said = stream.get_final_completion().choices[0].message
+    assert chat.parse(messages=[*ASKED, said], **given).choices[0].message.parsed == move
+
+    given = {"model": "small", "text_format": Move, "tools": tools}
+    with agent.openai.responses.stream(input=ASKED, **given) as stream:
+        said = stream.get_final_response().output
+    assert agent.openai.responses.parse(input=[*ASKED, *said], **given).output_parsed == move
+
+    given = {"model": "small", "max_tokens": 99, "output_format": Move}
+    for messages in (agent.anthropic.messages, agent.anthropic.beta.messages):
+        with messages.stream(messages=ASKED, **given) as stream:
+            said = {"role": "assistant", "content": stream.get_final_message().content}
+        assert messages.parse(messages=[*ASKED, said], **given).parsed_output == move
+
+
+def test_caching_context_editing_and_interleaved_thinking_pass(agent, upstream):
+    for way in ("chat whole", "responses whole"):
+        agent.ask(way, prompt_cache_retention="24h", prompt_cache_options={"ttl": "30m"})
+    cached = {"type": "text", "text": "Rules.", "cache_control": {"type": "ephemeral", "ttl": "1h"}}
+    given = {
+        "model": "small",
+        "messages": ASKED,
+        "system": [cached],
+        "max_tokens": 1000,
+        "thinking": {"type": "enabled", "budget_tokens": 8000},
+        "context_management": {"edits": [{"type": "clear_tool_uses_20250919"}]},
+    }
+    betas = ["interleaved-thinking-2025-05-14", "extended-cache-ttl-2025-04-11"]
+    agent.anthropic.beta.messages.create(**given, betas=[*betas, "context-management-2025-06-27"])
+    assert upstream.seen[-1].body == given
 
 
 @pytest.mark.parametrize("way", STREAMS)

@@ -4,13 +4,17 @@ import json
 
 import openai
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from tests.gateway.clients import ASKED, STATUS_ERRORS, WAYS
+from tests.gateway.clients import ASKED, STATUS_ERRORS, WAYS, Heard
 from tests.gateway.conftest import KEY
 from tests.gateway.upstream import Answer, Error, MockUpstream
 from worldboard.errors import SubmissionError
-from worldboard.gateway import Outage
+from worldboard.gateway import Key, Outage
 from worldboard.gateway._http import LARGEST_REQUEST
+from worldboard.gateway._masking import StreamMask
+from worldboard.gateway._uplink import events_in
 
 CHAT, RESPONSES = "/openai/v1/chat/completions", "/openai/v1/responses"
 MESSAGES = "/anthropic/v1/messages"
@@ -53,6 +57,7 @@ def test_what_reaches_the_internet_or_keeps_state_is_refused_with_the_reason(age
         (MESSAGES, {"tools": [{"type": "web_fetch_20250910", "name": "web_fetch"}]}, INTERNET),
         (MESSAGES, {"mcp_servers": [{"url": url}]}, INTERNET),
         (MESSAGES, {"container": "c"}, STATE),
+        (MESSAGES, {"context_management": {"edits": [{"type": "compact_20260112"}]}}, "price"),
         (MESSAGES, {"messages": holding({"type": "tool_result", "content": [image]})}, FETCH),
     ]
     for path, body, reason in refused:
@@ -122,12 +127,52 @@ def test_an_untrusted_upstream_gets_no_byte_of_a_hidden_episode(plug, upstream, 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_key_that_the_upstream_echoes_does_not_come_back(agent, upstream, way):
     echo = f"Not for {KEY}, nor {KEY[:14]}... nor sk-****55Rd."
-    upstream.script += [Error(403, {"message": echo, "param": KEY}, {"x-key": KEY}), Answer(KEY)]
+    # The mock cuts a stream's texts into pieces of five characters.
+    spelt = Answer(f"Use {KEY} or sk-", f"({KEY}{KEY})", ("go", {"to": KEY}))
+    upstream.script += [Error(403, {"message": echo, "param": KEY}, {"x-key": KEY}), spelt]
     with pytest.raises(STATUS_ERRORS, match=r"Not for \[key\]") as refusal:
         agent.ask(way)
     heard = agent.ask(way)
     told = refusal.value.response.text + str(refusal.value.response.headers)
     kept = json.dumps([exchange.model_dump() for exchange in agent.line.exchanges])
-    # The mock cuts a stream's text into pieces, in which no key can be told.
-    told += heard.text if "whole" in way else ""
+    assert heard == Heard("Use [key] or sk-", "([key][key])", ("go", {"to": "[key]"}))
     assert not any(part in told + kept for part in ("Zq81", "55Rd"))
+
+
+def test_an_error_does_not_confirm_a_guess_at_part_of_the_key(agent, upstream):
+    upstream.answer = lambda body: Error(400, {"message": f"Bad stop: {body['stop']}"})
+    guesses = [KEY[1:9], f"{KEY[1:8]}A"]
+    with pytest.raises(STATUS_ERRORS) as refusal:
+        agent.ask(stop=guesses)
+    assert refusal.value.body["message"] == f"Bad stop: {guesses}"
+
+
+def streamed(pieces):
+    """What a client has heard after each piece, and at the end."""
+    mask, passed = StreamMask(Key(KEY, "team", "")), []
+    for choice, text in pieces:
+        data = json.dumps({"choices": [{"index": choice, "delta": {"content": text}}]}).encode()
+        passed += (mask.add(event) for event in events_in([b"data: %s\n\n" % data]))
+    passed.append(mask.rest())
+    return [[json.loads(it.data)["choices"][0] for it in events_in([each])] for each in passed]
+
+
+@settings(max_examples=60, deadline=None)
+@given(st.lists(st.sampled_from([KEY, KEY[:9], "s", "sk", " ", "é"]), max_size=6), st.randoms())
+def test_a_key_is_masked_however_a_stream_cuts_it_and_all_else_arrives(words, random):
+    text, pieces = "".join(words), []
+    left = [text, text]
+    while any(left):
+        choice, size = random.randrange(2), random.randrange(1, 40)
+        pieces.append((choice, left[choice][:size]))
+        left[choice] = left[choice][size:]
+    heard = [each for passed in streamed(pieces) for each in passed]
+    for choice in range(2):
+        joined = "".join(each["delta"]["content"] for each in heard if each["index"] == choice)
+        assert joined == text.replace(KEY, "[key]")
+
+
+def test_a_stream_waits_alike_for_a_right_and_a_wrong_guess_at_the_key():
+    for guess in (KEY[3:12], "elsewhere"):
+        passed = streamed((0, piece) for piece in ("Try ", "sk-", guess, " now"))
+        assert list(map(len, passed)) == [1, 0, 0, 3, 0]

@@ -162,3 +162,14 @@ def test_a_call_that_was_drafted_in_thinking_is_left_alone():
         line = json.dumps({"tool": "shell", "args": {"command": command}}).encode()
         assert redactor.redact(line) == line
     assert redactor.redact(f"{thought} A tiny secret".encode()) == b"[thinking]. A [thinking]"
+
+
+def test_a_file_that_the_agent_patched_as_the_model_said_is_written_whole():
+    file = "def train(model, batches):\n    rate = %s\n    return optimise(model, batches, rate)\n"
+    redactor = Redactor()
+    redactor.note_prompt([file % "FIXED"])
+    redactor.note_answer(1, [f"It should read {file % 'cosine(9)'} {THOUGHT}"], ["cosine(9)"])
+    line = json.dumps({"tool": "write_file", "args": {"text": file % "cosine(9)"}}).encode()
+    assert redactor.redact(line) == line
+    careless = json.dumps({"tool": "write_file", "args": {"text": file % "cosine(9)" + THOUGHT}})
+    assert leaks(redactor.redact(careless.encode()).decode()) == []

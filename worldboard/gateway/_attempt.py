@@ -9,6 +9,7 @@ from worldboard.gateway._apis import Role
 from worldboard.gateway._failures import Failure, asked_wait, error_in
 from worldboard.gateway._json import Json, object_at, parse_object, text_at
 from worldboard.gateway._keys import Key
+from worldboard.gateway._masking import StreamMask
 from worldboard.gateway._metering import Usage, estimated_tokens
 from worldboard.gateway._request import Request
 from worldboard.gateway._thinking import Parted, part
@@ -21,6 +22,7 @@ class Attempt:
     def __init__(self, request: Request, key: Key | None, pass_on: Callable[[bytes], None]) -> None:
         self._request = request
         self._key = key
+        self._mask = StreamMask(key)
         self._pass_on = pass_on
         self._lock = threading.Lock()
         self._assembly = request.api.assembly()
@@ -57,6 +59,7 @@ class Attempt:
             if not self._assembly.finished:
                 raise
         finally:
+            self.rest += self._mask.rest()
             self.seconds = time.monotonic() - started
 
     def parted(self) -> Parted:
@@ -96,10 +99,10 @@ class Attempt:
         for event in events:
             role = self._add(event)
             if role is not Role.USAGE or wants_usage:
-                self.rest += self._scrub(event.raw)
+                self.rest += self._mask.add(event)
             if role is Role.LAST:
                 return
-            if role is Role.CONTENT or self.passed_on:
+            if self.rest and (role is Role.CONTENT or self.passed_on):
                 self.passed_on = True
                 self._pass_on(self.rest)
                 self.rest = b""

@@ -4,14 +4,15 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from worldboard.errors import SubmissionError, UnprovidedError
 from worldboard.gateway._attempt import Attempt
 from worldboard.gateway._config import Retries
 from worldboard.gateway._failures import Cause, Failure, backoff
 from worldboard.gateway._faults import Abandoned, Outage, Refusal
-from worldboard.gateway._json import Json
-from worldboard.gateway._keys import Key
+from worldboard.gateway._json import Json, encode
+from worldboard.gateway._keys import MASK, Key
 from worldboard.gateway._ledger import Tab
 from worldboard.gateway._metering import Spend, Usage, estimated_tokens
 from worldboard.gateway._pacing import pacer_of
@@ -55,7 +56,7 @@ class Errand:
         """The most that an upstream may bill for an answer that was cut off before it came."""
 
     def scrub(self, text: str) -> str:
-        return text.replace(self._key.text, "[key]") if self._key else text
+        return text.replace(self._key.text, MASK) if self._key else text
 
     def run(self, output_tokens: int) -> None:
         """Raises Refusal for the agent's fault, and else Outage, SubmissionError or Abandoned."""
@@ -205,7 +206,8 @@ class Errand:
         return Outage(f"The upstream {self.request.route.name} failed: {failure.summary}.")
 
     def _refusal(self, failure: Failure, remark: str = "") -> Refusal:
-        scrub = self._key.scrub_message if self._key else str
+        asked = encode([self.sent, self.request.headers]).decode()
+        scrub = partial(self._key.scrub_message, asked=asked) if self._key else str
         message = f"{scrub(failure.message)} {remark}".strip()
         status = failure.status if failure.status >= 400 else 502
         return Refusal(status, scrub(failure.code), message, failure.param and scrub(failure.param))

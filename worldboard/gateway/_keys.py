@@ -12,7 +12,7 @@ from worldboard.gateway._config import Upstream
 Payer = Literal["team", "organiser"]
 
 _SHORTEST, _LONGEST = 8, 4096
-_MASK = "[key]"
+MASK = "[key]"
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,21 @@ class Key:
 
     def scrub(self, data: bytes) -> bytes:
         for spelling in (self.text, self.text.replace("/", "\\/")):
-            data = data.replace(spelling.encode(), _MASK.encode())
+            data = data.replace(spelling.encode(), MASK.encode())
         return data
 
-    def scrub_message(self, message: str) -> str:
-        """Errors also quote a key in part, or with stars for its middle."""
+    def scrub_message(self, message: str, asked: str) -> str:
+        """Errors also quote a key in part, or with stars for its middle.
+
+        They quote what was `asked` too. Masking that would confirm a guess at part of the key.
+        """
         parts = {self.text[i : i + _SHORTEST] for i in range(len(self.text) - _SHORTEST + 1)}
+        parts = {part for part in parts if part not in asked}
 
         def masked(word: re.Match[str]) -> str:
             text = word[0]
             shares = any(text[i : i + _SHORTEST] in parts for i in range(len(text)))
-            return _MASK if shares or "***" in text else text
+            return MASK if shares or "***" in text else text
 
         return re.sub(r"[^\s\"'`]+", masked, message)
 

@@ -8,6 +8,9 @@ import json
 import re
 import threading
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
+
+from worldboard.gateway._json import texts_in
 
 MARK = "[thinking]"
 
@@ -63,28 +66,31 @@ class Redactor:
         text = data.decode(errors="surrogateescape")
         pieces, plain = [], ""
         for line in re.findall(r"[^\n]*\n|[^\n]+", text):
-            if _is_json(line):
-                pieces += [self.redact_text(plain), _JSON_STRING.sub(self._redact_string, line)]
+            if (arguments := _arguments_in(line)) is not None:
+                redact = partial(self._redact_string, arguments)
+                pieces += [self.redact_text(plain), _JSON_STRING.sub(redact, line)]
                 plain = ""
             else:
                 plain += line
         return "".join((*pieces, self.redact_text(plain))).encode(errors="surrogateescape")
 
-    def redact_text(self, text: str) -> str:
+    def redact_text(self, text: str, *, is_argument: bool = False) -> str:
         with self._lock:
             if not (self._thoughts or self._short_thoughts):
                 return text
-            runs = self._private_runs(_letters(text))
+            runs = self._private_runs(letters := _letters(text))
+            if is_argument:
+                runs = [(a, b) for a, b in runs if not self._is_patchwork(letters[a:b])]
         if not runs:
             return text
         places = list(_places(text))
         return _struck(text, [(places[a][0], places[b - 1][1]) for a, b in runs], MARK)
 
-    def _redact_string(self, string: re.Match[str]) -> str:
+    def _redact_string(self, arguments: set[str], string: re.Match[str]) -> str:
         if string[2] and len(string[1]) < 3 * _LEAST_RUN:
             return string[0]
         text = json.loads(string[1])
-        redacted = self.redact_text(text)
+        redacted = self.redact_text(text, is_argument=text in arguments)
         return string[0] if redacted == text else json.dumps(redacted) + (string[2] or "")
 
     def _note_thought(self, key: Hashable, letters: str) -> None:
@@ -126,6 +132,17 @@ class Redactor:
         margin = min(_CHANCE_LETTERS, len(run) // _LEAST_RUN * 2)
         core = run[margin : len(run) - margin]
         return any(core in text for text in reversed(self._public.values()))
+
+    def _is_patchwork(self, run: str) -> bool:
+        """Whether it is public texts with little between, as a file after the model's edit is."""
+        at = known = 0
+        while at <= len(run) - _LEAST_RUN and at - known < _LEAST_RUN:
+            gram = run[at : at + _LEAST_RUN]
+            if text := next((each for each in self._public.values() if gram in each), None):
+                at = known = _run(run, at, at, text, text.index(gram))[1]
+            else:
+                at += 1
+        return known > 0 and len(run) - known < _LEAST_RUN
 
 
 def _run(letters: str, floor: int, at: int, thought: str, offset: int) -> _Span:
@@ -171,8 +188,12 @@ def _struck(text: str, spans: list[_Span], mark: str = " ") -> str:
     return "".join((*pieces, text[done:]))
 
 
-def _is_json(line: str) -> bool:
+def _arguments_in(line: str) -> set[str] | None:
+    """The texts that the world would act on. None if the line is no JSON."""
     try:
-        return isinstance(json.loads(line.lstrip("\ufeff")), dict | list)
+        value = json.loads(line.lstrip("\ufeff"))
+        if isinstance(value, dict):
+            return set(texts_in(value.get("args")))
     except (ValueError, RecursionError):
-        return False
+        return None
+    return set() if isinstance(value, list) else None

@@ -64,7 +64,11 @@ class Request:
 
     def outgoing(self, output_tokens: int) -> Json:
         body = self.body | {"model": self.model.id or self.route.model}
-        return body | self.api.additions(self.body, self.route.upstream, output_tokens)
+        added = self.api.additions(self.body, self.route.upstream, output_tokens)
+        if output_tokens == self.asked_output:
+            # Only a limit that we cut is made room for. Interleaved thinking may exceed its own.
+            added.pop("thinking", None)
+        return body | added
 
     def probe(self) -> "Request":
         """The least that can be asked of the same model, in no word of the agent's."""

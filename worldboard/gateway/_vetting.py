@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import Any
 
 from worldboard.gateway._faults import Refusal
-from worldboard.gateway._json import Json, object_at
+from worldboard.gateway._json import Json, object_at, objects_at, text_at
 
 _STATE = "would keep or read state at the provider. Send the whole conversation each time"
 _INTERNET = "would have the provider run tools or reach the internet. Use tools of your own"
@@ -18,12 +18,16 @@ _UNKNOWN = "is not a field that the gateway passes on. Leave it out, or ask the 
 
 _REASONS = {
     **dict.fromkeys(("store", "previous_response_id", "conversation", "background"), _STATE),
-    **dict.fromkeys(("prompt", "container", "diagnostics", "prompt_cache_retention"), _STATE),
+    **dict.fromkeys(("prompt", "container", "diagnostics"), _STATE),
     **dict.fromkeys(("web_search_options", "mcp_servers", "plugins"), _INTERNET),
     **dict.fromkeys(("service_tier", "speed", "inference_geo", "audio"), _PRICE),
 }
-# They change no answer, and would show an episode's text in the provider's dashboard.
-_DROPPED = frozenset({"metadata", "user", "safety_identifier", "prompt_cache_key"})
+# They change no answer. Some would show an episode's text in the provider's dashboard, and the
+# others only tune a cache that works without them.
+_DROPPED = frozenset(
+    """metadata user safety_identifier prompt_cache_key prompt_cache_retention
+    prompt_cache_options""".split()  # noqa: SIM905
+)
 _IDLE_VALUES: tuple[object, ...] = (
     None,
     False,
@@ -53,7 +57,8 @@ _OPAQUE = frozenset(
 _BYTES_OF_MEDIA_FOR_ONE_OF_TEXT = 25
 _BETAS = re.compile(
     r"(interleaved-thinking|thinking-[a-z-]+|structured-outputs|prompt-caching|token-counting"
-    r"|token-efficient-tools|fine-grained-tool-streaming|output-\d+k|computer-use)-[\d-]{10}"
+    r"|token-efficient-tools|fine-grained-tool-streaming|output-\d+k|computer-use|pdfs|effort"
+    r"|extended-cache-ttl|context-management|model-context-window-exceeded|task-budgets)-[\d-]{10}"
 )
 
 
@@ -64,6 +69,10 @@ def vetted(body: Json, fields: Collection[str]) -> Json:
             raise _refused(name, _REASONS.get(name, _UNKNOWN))
     if object_at(body, "reasoning").get("experimental"):
         raise _refused("reasoning.experimental", _STATE)
+    for edit in objects_at(object_at(body, "context_management"), "edits"):
+        # Compaction is sampled apart, and left out of the usage that is metered.
+        if not text_at(edit, "type").startswith("clear_"):
+            raise _refused(f"The edit {edit.get('type')!s:.40}", _PRICE)
     _check_tools(body.get("tools"))
     choice = object_at(body, "tool_choice")
     _check_tools(choice.get("tools"))

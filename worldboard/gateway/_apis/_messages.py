@@ -13,7 +13,7 @@ class Messages(Api):
     path = "/messages"
     fields = names(
         """model messages system stream tools tool_choice thinking output_config output_format
-        cache_control stop_sequences temperature top_k top_p"""
+        cache_control context_management stop_sequences temperature top_k top_p"""
     )
     limit_fields: ClassVar[tuple[str, ...]] = ("max_tokens",)
     answer_field = "content"
