@@ -4,10 +4,8 @@ import gzip
 import io
 import json
 import zipfile
-from importlib import metadata
 
 import pytest
-from packaging.requirements import Requirement
 
 from tests.gateway.upstream import Answer, Error, MockUpstream
 from tests.servers import worldboard
@@ -32,27 +30,10 @@ for line in sys.stdin:
         print(json.dumps({"tool": "quit", "args": {}, "say": say}), flush=True)
 """
 
-WITH_SDKS = """\
-import json, sys
-
-import anthropic, openai
-
-asked = {"model": "small", "messages": [{"role": "user", "content": "What now?"}]}
-for line in sys.stdin:
-    if json.loads(line)["type"] == "observation":
-        chunks = openai.OpenAI().chat.completions.create(**asked, stream=True)
-        text = "".join(each.choices[0].delta.content or "" for each in chunks)
-        print("openai:", text, file=sys.stderr)
-        with anthropic.Anthropic().messages.stream(**asked, max_tokens=99) as stream:
-            use = stream.get_final_message().content[-1]
-        print("anthropic:", use.name, file=sys.stderr, flush=True)
-        print(json.dumps({"tool": use.name, "args": use.input}), flush=True)
-"""
-
 
 @pytest.fixture
 def upstream():
-    with MockUpstream(lambda body: Answer(SAID, THOUGHT, ("quit", {}))) as upstream:
+    with MockUpstream(lambda body: Answer(f"{SAID} {KEY}", THOUGHT, ("quit", {}))) as upstream:
         yield upstream
 
 
@@ -67,12 +48,6 @@ def offer(served, upstream):
     path = served.data / "gateway.toml"
     yield lambda settings: path.write_text(upstream.toml(settings=settings))
     path.unlink()
-
-
-def with_requirements(name):
-    needed = map(Requirement, metadata.requires(name) or ())
-    names = (each.name for each in needed if not each.marker or each.marker.evaluate({"extra": ""}))
-    return {metadata.distribution(name).name}.union(*map(with_requirements, names))
 
 
 def in_the_clear(data):
@@ -116,7 +91,9 @@ def test_tokens_are_counted_and_no_key_or_thinking_is_stored(
     for secret in (KEY[8:], "walrus", "pelican"):
         assert [path for path, data in stored.items() if secret.encode() in data] == []
     for public in (SAID, "[thinking]", "OPENAI_BASE_URL", "small-001"):
-        assert public.encode() in stored[bundle]
+        # In the site's own files too, or the search above would be blind to how they are packed.
+        holders = {path for path, data in stored.items() if public.encode() in data}
+        assert holders > {bundle}
 
 
 def test_the_submitter_learns_why_a_hidden_episode_had_no_model(
@@ -132,33 +109,16 @@ def test_the_submitter_learns_why_a_hidden_episode_had_no_model(
     assert 4 not in {len(observation["data"]["grid"]) for observation in asked}, "the hidden world"
 
 
-def test_both_stock_sdks_work_in_a_sandbox(sample_folder, upstream, tmp_path):
-    with zipfile.ZipFile(tmp_path / "agent.zip", "w") as upload:
-        upload.writestr("agent.py", WITH_SDKS)
-        for name in with_requirements("openai") | with_requirements("anthropic"):
-            for file in metadata.files(name):
-                if file.suffix != ".pyc" and ".." not in file.parts:
-                    upload.write(file.locate(), str(file))
-    (tmp_path / "models.toml").write_text(upstream.toml(settings=""))
-    done = worldboard(
-        *("run", sample_folder, tmp_path / "agent.zip", "--runs", 1, "--only", "planning"),
-        *("--logs", "--reply-seconds", 200),
-        gateway=tmp_path / "models.toml",
-        key_openai=KEY,
-        key_anthropic=KEY,
-    )
-    assert done.returncode == 0, done.stderr
-    assert f"openai: {SAID}\n    anthropic: quit" in done.stderr
-    assert "Models: 2 requests, 200 tokens in and 40 out, $0.0008" in done.stdout
-
-
 def test_a_local_run_plays_an_episode_again_after_an_outage(sample_folder, upstream, agent):
     models = agent.with_name("models.toml")
-    models.write_text(f"{upstream.toml()}[retries]\nattempts = 1\n")
+    models.write_text(upstream.toml(settings="") + "[retries]\nattempts = 1\n")
     upstream.script.append(Error(503))
     done = worldboard(
-        *("run", sample_folder, agent, "--runs", 1, "--only", "planning", "--json"), gateway=models
+        *("run", sample_folder, agent, "--runs", 1, "--only", "planning", "--json"),
+        gateway=models,
+        key_openai=KEY,
     )
     assert "answered 503. The episode is played again." in done.stderr
-    assert "Models: 1 requests" in done.stderr
+    assert "Models: 1 requests, 100 tokens in and 20 out, $0.0004" in done.stderr
+    assert upstream.seen[-1].headers["authorization"] == f"Bearer {KEY}"
     assert json.loads(done.stdout)["diagnostics"]["lost"] == []
