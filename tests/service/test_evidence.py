@@ -27,6 +27,30 @@ def test_untouched_bundle_holds(parts, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("folder", "slash"), [("", "/"), ("./", "/"), ("my evidence/", "/"), ("evidence/", "\\")]
+)
+def test_bundle_holds_once_zipped_again_but_not_with_a_stray(parts, tmp_path, folder, slash):
+    litter = dict.fromkeys(("episodes/", "episodes/.DS_Store", "._bundle.json"), b"")
+    again = {(folder + name).replace("/", slash): data for name, data in (parts | litter).items()}
+    again[f"__MACOSX/{folder}._episodes"] = b"x"
+    assert verify(pack(again, tmp_path)).faults == []
+    assert "no part of" in verify(pack(again | {"episodes/0/more.txt": b""}, tmp_path)).faults[0]
+
+
+def test_part_that_is_removed_emptied_or_given_twice_is_found(parts, tmp_path):
+    def faults(changed):
+        return " ".join(verify(pack(changed, tmp_path)).faults)
+
+    log = "episodes/0/log.txt"
+    assert "log.txt has been removed" in faults(
+        {name: parts[name] for name in parts.keys() - {log}}
+    )
+    assert "emptied or added" in faults(parts | {"episodes/0/exchanges.jsonl.gz": b""})
+    within = {f"evidence/{name}": data for name, data in parts.items()}
+    assert "two files of one name" in faults({log: b"Another log."} | within)
+
+
+@pytest.mark.parametrize(
     ("change", "fault"),
     [
         (lambda index: index["episodes"][0]["outcome"].update(score=0.5), "claims 0.5"),

@@ -32,7 +32,7 @@ def is_chained(bundle: zipfile.ZipFile, index: Index) -> bool:
 
 def contents_faults(bundle: zipfile.ZipFile, index: Index) -> Iterator[str]:
     """Nothing may pass for evidence that no hash covers."""
-    held = [name for name in bundle.namelist() if not name.endswith("/")]
+    held = bundle.namelist()
     if len(set(held)) < len(held):
         yield "The bundle holds two files of one name, so what is read may not be what is checked."
     parts = (*_USUAL_PARTS, _chain.EXCHANGES) if is_chained(bundle, index) else _OLDEST_PARTS

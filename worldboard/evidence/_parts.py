@@ -2,12 +2,26 @@
 
 import gzip
 import io
+import re
 import zipfile
 
 from worldboard.errors import InputError
 from worldboard.limits import MIB
 
 _LARGEST_PART = 512 * MIB
+_LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
+
+
+def undo_repacking(bundle: zipfile.ZipFile, index: str) -> None:
+    """Names the parts as before someone zipped them again, in a folder or with a system's files."""
+    for part in bundle.filelist:
+        part.filename = part.filename.replace("\\", "/")
+    parts = [it for it in bundle.filelist if not (it.is_dir() or _LITTER.search(it.filename))]
+    indexes = (it.filename for it in parts if it.filename.rpartition("/")[2] == index)
+    folder = min(indexes, key=len, default=index).removesuffix(index)
+    for part in parts:
+        part.filename = part.filename.removeprefix(folder)
+    bundle.filelist, bundle.NameToInfo = parts, {part.filename: part for part in parts}
 
 
 def read(bundle: zipfile.ZipFile, name: str) -> bytes:

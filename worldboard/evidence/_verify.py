@@ -21,7 +21,7 @@ from worldboard.evidence._bundle import (
     episode_path,
 )
 from worldboard.evidence._chain import TRANSCRIPT
-from worldboard.evidence._parts import read, unpacked
+from worldboard.evidence._parts import read, undo_repacking, unpacked
 from worldboard.judge import Divergence, replay
 from worldboard.results import summarise
 from worldboard.schemas import PlayedEpisode, Provenance, Result, Submission
@@ -54,6 +54,7 @@ def verify(path: Path, site: Witness | None = None) -> Report:
     """With `site`, it must also match that site's record. Raises InputError for no bundle."""
     try:
         with zipfile.ZipFile(path) as bundle:
+            undo_repacking(bundle, INDEX)
             return _verify(bundle, site)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of an evidence bundle.") from None
