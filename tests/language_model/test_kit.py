@@ -9,11 +9,12 @@ from functools import cache
 import pytest
 
 from tests.language_model.scripted import scripted
+from tests.state.playing import two_games
 from worldboard import language_model
 from worldboard.errors import InputError
 from worldboard.judge._episode import play
 from worldboard.protocol import AgentLost
-from worldboard.tracks import Case, find_shipped
+from worldboard.tracks import Case, find_shipped, get_track
 
 
 class Piped:
@@ -51,7 +52,7 @@ def played(tmp_path):
             command = [sys.executable, tmp_path / "agent.py"]
             with subprocess.Popen(command, env=addresses, text=True, **pipes) as process:
                 agent = Piped(process)
-                return play(*case_of(*where), agent), agent.calls, requests
+                return play(*where, agent), agent.calls, requests
 
     return played
 
@@ -66,7 +67,7 @@ def test_calls_are_made_in_order_until_one_fails_and_each_gets_its_result(played
     far = {"east_mm": 9000, "north_mm": 0}
     first = [("look", {}), ("step", far), ("look", {})], "<think>In private.</think> Looking."
     answer = in_turn(first, ([("finish", {"success": True})], ""))
-    outcome, calls, requests = played(["clearing"], answer, api=api, temperature=0)
+    outcome, calls, requests = played(case_of("clearing"), answer, api=api, temperature=0)
     assert [call["tool"] for call in calls] == ["look", "step", "finish"]
     assert (calls[0]["say"], outcome["measures"]["false_claims"]) == ("Looking.", 1)
     assert requests[0]["temperature"] == 0 and "api" not in requests[0]
@@ -78,7 +79,7 @@ def test_calls_are_made_in_order_until_one_fails_and_each_gets_its_result(played
 def test_stateless_model_sees_only_the_latest_reply(played):
     for memory, sizes in (("stateless", [2, 2, 2, 2]), ("transcript", [2, 4, 6, 8])):
         answer = in_turn(*[([("look", {})], "")] * 3, ([("quit", {})], ""))
-        requests = played(["clearing"], answer, memory=memory)[2]
+        requests = played(case_of("clearing"), answer, memory=memory)[2]
         assert [len(each["messages"]) for each in requests] == sizes
         assert "fallen_trunk" in requests[-1]["messages"][-1]["content"]
 
@@ -91,7 +92,7 @@ def test_small_model_writes_its_calls_and_is_led_to_each_phases_end(played):
             {"tool": first["properties"]["tool"]["const"], "args": args}
         )
 
-    where = ["worldtest-mini", "masked_frame"]
+    where = case_of("worldtest-mini", "masked_frame")
     outcome, calls, requests = played(where, first_on_offer, calls="json", calls_per_phase=3)
     assert [call["tool"] for call in calls][2:] == ["go_to_test", "choose"]
     assert outcome["fault"] is None and '"rows":["' in requests[0]["messages"][1]["content"]
@@ -102,8 +103,18 @@ def test_frames_pass_by_name_so_a_model_can_copy_the_last(played):
         blobs = re.findall(r"<blob \d+>", json.dumps(request["messages"][1:]))
         return [("predict", {"frame": blobs[-1]})] * 20, ""
 
-    outcome = played(["video-arcade"], copy_last)[0]
+    outcome = played(case_of("video-arcade"), copy_last)[0]
     assert outcome["fault"] is None and outcome["score"] > 0.1
+
+
+def test_model_answers_each_window_of_the_state_track_in_plain_numbers(played):
+    dataset = two_games(18)
+    first = dataset.episodes[0]
+    case = Case(first, dataset.rules, {name: dataset.files[name] for name in first.files})
+    answer = in_turn(([("inputs", {})], ""), ([("predict", {"rows": [[0, 1, 0.5, 0.5, 1]]})], ""))
+    outcome, _, requests = played((get_track("state"), case), answer)
+    assert outcome["fault"] is None and outcome["score"] > 0.5
+    assert "<blob 0>" in requests[1]["messages"][-1]["content"]
 
 
 def test_prompt_that_is_too_long_is_shortened_and_sent_again(played):
@@ -112,18 +123,28 @@ def test_prompt_that_is_too_long_is_shortened_and_sent_again(played):
             return 400, "This model's maximum context length is exceeded."
         return [("look", {})], ""
 
-    outcome, calls, _ = played(["clearing"], narrow)
+    outcome, calls, _ = played(case_of("clearing"), narrow)
     assert outcome["fault"] is None and len(calls) == 60
+
+
+def test_one_answer_of_many_calls_stays_within_the_room_and_keeps_each_result(played):
+    answer = in_turn(([("look", {})] * 20, ""), ([("quit", {})], ""))
+    messages = played(case_of("clearing"), answer, context_characters=6000)[2][1]["messages"]
+    results = [each["content"] for each in messages if each["role"] == "tool"]
+    assert len(results) == 20 and "fallen_trunk" in results[-1]
+    assert sum(map(len, results)) < 6000
 
 
 @pytest.mark.parametrize("answer", [(402, "No room."), ([], "I would rather not.")])
 def test_spent_budget_or_a_silent_model_ends_the_episode_with_no_claim(played, answer):
-    outcome, calls, _ = played(["clearing"], in_turn(answer))
+    outcome, calls, _ = played(case_of("clearing"), in_turn(answer))
     assert ([call["tool"] for call in calls], outcome["fault"]) == (["quit"], None)
 
 
 def test_other_refusals_reach_the_log(played):
-    assert "No such model" in played(["clearing"], in_turn((404, "No such model")))[0]["fault"]
+    assert (
+        "No such model" in played(case_of("clearing"), in_turn((404, "No such model")))[0]["fault"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -134,6 +155,7 @@ def test_other_refusals_reach_the_log(played):
         (["top_p=NaN"], "JSON"),
         (["memory=long"], "'stateless'"),
         (["memory=own"], "memory.py"),
+        (["api=anthropic", "calls=json"], "only for api=openai"),
         (["stream=true"], "sets 'stream' itself"),
     ],
 )

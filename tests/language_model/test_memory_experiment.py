@@ -52,6 +52,26 @@ def test_pairing_finds_a_steady_gap_under_scenarios_that_differ_widely():
     assert as_markdown(shown).count("**-3.00") == 2
 
 
+def test_gap_that_never_varies_has_an_interval_and_a_spent_budget_is_told():
+    def played(repeats):
+        outcome = Outcome(score=0, note="", measures={"repeated_refusals": repeats})
+        return Played(
+            setup="", trials=[Trial(outcome=outcome, cost={}, out_of_budget=not repeats)] * 24
+        )
+
+    counts = zip(CONDITIONS, (55, 0, 1, 1), strict=True)
+    shown = report("m", {}, 60, {condition.name: played(count) for condition, count in counts})
+    verdicts = [each.verdict for each in shown.differences if each.measure == "repeated_refusals"]
+    assert verdicts == ["fewer", "fewer", "more", "cannot tell"]
+    assert "cut 24 of transcript's short" in as_markdown(shown)
+
+
+@pytest.mark.parametrize("setting", [{"memory": "stateless"}, {"calls_per_phase": 5}])
+def test_setting_that_the_experiment_controls_is_refused(tmp_path, setting):
+    with pytest.raises(InputError, match="itself"):
+        run(Design("m", setting, Config()), tmp_path, 1, lambda _: unwatched)
+
+
 def test_grounded_memory_moves_with_the_body_and_ignores_a_repeated_reply():
     def end(east, is_end):
         return {"east_mm": east, "north_mm": 3000, "is_end": is_end}

@@ -104,7 +104,7 @@ def as_markdown(shown: Report) -> str:
     restarted = sum(row.restarted for row in shown.conditions)
     cut_short = "".join(
         f" **The gateway's budget cut {row.out_of_budget} of {row.condition}'s short, so more than "
-        "memory differs there.**"
+        f"memory differs there.** Raise it, delete `{row.condition}.json` and run this again."
         for row in shown.conditions
         if row.out_of_budget
     )
