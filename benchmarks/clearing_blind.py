@@ -1,0 +1,58 @@
+"""How far an agent gets in the clearing without ever looking.
+
+python benchmarks/clearing_blind.py [--seeds 25]
+"""
+
+import argparse
+import math
+from statistics import fmean
+
+from worldboard.tracks.embodied import KINDS, Rules, draw_dataset
+from worldboard.tracks.embodied._scenario import Scenario
+
+CORNERS = ((8000, 0), (8000, 6000), (2000, 6000), (2000, 4500))
+"""Of a detour to the east, with the far side to the north."""
+STRIDE_MM = 1400
+TURNS = (0, 0.7, -0.7, 1.4, -1.4, 2.1)
+
+
+def fixed_detour(scenario):
+    """The same steps, whatever the world replies."""
+    world = scenario.world()
+    for start, end in zip(((0, 0), *CORNERS), CORNERS, strict=False):
+        count = math.ceil(math.dist(start, end) / STRIDE_MM)
+        for _ in range(count):
+            world.step(((end[0] - start[0]) // count, (end[1] - start[1]) // count))
+    return world.is_across
+
+
+def by_touch(scenario):
+    """Turns aside when refused, and walks back south until the goal tree stops it."""
+    world, calls = scenario.world(), Rules().calls
+    for corner in (*CORNERS[:2], (0, 6000), (0, 0)):
+        while math.dist(world.position, corner) > STRIDE_MM:
+            heading = math.atan2(corner[1] - world.position[1], corner[0] - world.position[0])
+            for angle in (heading - turn for turn in TURNS):
+                blocker = world.step((int(1990 * math.cos(angle)), int(1990 * math.sin(angle))))
+                calls -= 1
+                if not calls or (blocker and blocker[0] == scenario.goal and corner == (0, 0)):
+                    return world.is_across
+                if not blocker:
+                    break
+    return world.is_across
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=25, help="for each kind, plain and mirrored")
+    seeds = range(parser.parse_args().seeds)
+    print("kind", "fixed detour", "by touch", sep=" | ")
+    for kind in KINDS:
+        dataset = draw_dataset([kind], ["north", "north-mirrored"], seeds, secret=b"benchmark")
+        scenarios = list(map(Scenario.model_validate_json, dataset.files.values()))
+        shares = (f"{fmean(map(walk, scenarios)):.0%}" for walk in (fixed_detour, by_touch))
+        print(kind, *shares, sep=" | ")
+
+
+if __name__ == "__main__":
+    main()
