@@ -146,6 +146,9 @@ SAVED = {
     "other names": lambda rows: npz(
         dict(zip(("id", "predicted_states", "terminal"), columns(rows).values(), strict=True))
     ),
+    "beside other states": lambda rows: npz(
+        {"context_states": np.zeros((len(rows), 8, 12, 23))} | columns(rows)
+    ),
     "keys by game": lambda rows: npz(
         {
             f"{game}_{key}": array
@@ -171,6 +174,9 @@ SAVED = {
     ),
     "folder of npy": lambda rows: tarred({f"{k}.npy": npy(v) for k, v in columns(rows).items()}),
     "parquet": lambda rows: parquet(records(rows)),
+    "parquet that numbers its rows": lambda rows: parquet(
+        [{"id": at, "rollout": at} | each for at, each in enumerate(records(rows))]
+    ),
     "parquet, gzipped": lambda rows: gzip.compress(parquet(records(rows, "f8"), row_group_size=5)),
     "parquet for each game, tarred": lambda rows: tarred(
         {
@@ -251,6 +257,9 @@ REFUSED = {
         columns(rows) | {"ids": np.array(list("abc"))}
     ),
     "no column ids": lambda rows: npz({"states": columns(rows)["states"]}),
+    "no column ids for my_states": lambda rows: npz(
+        {"ids": columns(rows)["ids"], "my_states": columns(rows)["states"]}
+    ),
     "no column states, but arr_0": lambda rows: npz({"arr_0": np.zeros(3)}),
     "no column id, but a": lambda rows: parquet([{"a": 1}]),
     "lists differ in length": lambda rows: parquet([{"id": "a", "states": [[[1.0], [1.0, 2.0]]]}]),

@@ -163,10 +163,11 @@ class Spooled:
 
 
 class AsFile(io.BufferedIOBase):
-    """For the readers of archives' indexes. Only those that seek from the end need `size`."""
+    """For the readers of archives and tables. Only those that seek from the end need `size`."""
 
-    def __init__(self, blob: Blob, size: int = 0) -> None:
+    def __init__(self, blob: Blob, size: int = 0, longest_read: int = 0) -> None:
         self._blob, self._size, self._offset = blob, size, 0
+        self._longest_read = max(longest_read, _LONGEST_INDEX)
 
     def readable(self) -> bool:
         return True
@@ -183,7 +184,7 @@ class AsFile(io.BufferedIOBase):
 
     def read(self, size: int | None = -1) -> bytes:
         count = max(self._size - self._offset, 0) if size is None or size < 0 else size
-        if count > _LONGEST_INDEX:
+        if count > self._longest_read:
             raise damaged("The archive", f"it declares a header of {count:,} bytes")
         data = self._blob.read(self._offset, count)
         self._offset += len(data)

@@ -24,6 +24,7 @@ from worldboard.tracks.state._reading._expected import (
 _COLUMN = re.compile(rf"(?P<table>|.*?[/_.-])(?P<column>{'|'.join(IDS + STATES + TERMINALS)})")
 """Such as "ids", "pong/ids" and "pong_ids"."""
 _LARGEST_WINDOW = 16 * 1024 * 1024
+_SAVING = "Save it with numpy.savez(file, ids=ids, states=states), with the ids of the download."
 
 
 def rows_of_arrays(members: Sequence[Member], expected: Expected) -> Iterator[Row]:
@@ -44,24 +45,26 @@ def rows_of_arrays(members: Sequence[Member], expected: Expected) -> Iterator[Ro
             continue
         found = True
         # The download's own files may lie beside the predictions.
-        if not (is_input and StoredArray.of(states).shape[1:2] == (CONTEXT,)):
-            named = _ids(ids) if ids else expected.ids_named(_name(table))
+        if is_input and StoredArray.of(states).shape[1:2] == (CONTEXT,):
+            continue
+        if named := _ids(ids) if ids else expected.ids_named(_name(table)):
             yield from _rows(named, states, terminals)
+        else:
+            # Such as the context_states that a researcher keeps beside a prediction.
+            expected.pass_over(
+                f"{_file_of(states)} has no column ids for {some([_name(states.name)])}, or an "
+                f"empty one, so those rows belong to no window. {_SAVING}"
+            )
     if members and not found:
         expected.pass_over(
             f"{_file_of(members[0])} has no column states, but "
-            f"{some(_name('/'.join(each.parts)) or 'one bare array' for each in members)}. Save "
-            "it with numpy.savez(file, ids=ids, states=states), with the ids of the download."
+            f"{some(_name('/'.join(each.parts)) or 'one bare array' for each in members)}. "
+            f"{_SAVING}"
         )
 
 
 def _rows(ids: Sequence[str], states: Member, terminals: Member | None) -> Iterator[Row]:
     file = _file_of(states)
-    if not ids:
-        raise SubmissionError(
-            f"{file} has no column ids, or an empty one, so its rows belong to no window. Save "
-            "it with numpy.savez(file, ids=ids, states=states), with the ids of the download."
-        )
     all_states = _column("states", states, ids, axes=3)
     all_terminals = _column("terminals", terminals, ids, axes=1) if terminals else None
     for id in ids:

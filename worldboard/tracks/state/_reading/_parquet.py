@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from worldboard.limits import MIB
 from worldboard.states._tensors import CellError, decode
 from worldboard.tracks._uploads._archives import Member
-from worldboard.tracks._uploads._blobs import Blob
+from worldboard.tracks._uploads._blobs import AsFile
 from worldboard.tracks._uploads._refusals import damaged, shown, some
 from worldboard.tracks.state._reading._expected import (
     IDS,
@@ -29,11 +29,13 @@ _LISTS = (pa.ListScalar, pa.LargeListScalar, pa.FixedSizeListScalar)
 
 
 def rows_of_parquet(member: Member, expected: Expected) -> Iterator[Row]:
-    file = _Seekable(member.open(), member.size) if member.size else io.BytesIO(member.content())
+    # A page of tensors may be as long as the file.
+    size = member.size
+    file = AsFile(member.open(), size, longest_read=size) if size else io.BytesIO(member.content())
     try:
         table = pq.ParquetFile(file, buffer_size=MIB, pre_buffer=False)
-        names = table.schema_arrow.names
-        id, states, terminals = (_first(names, each) for each in (IDS, STATES, TERMINALS))
+        schema, names = table.schema_arrow, table.schema_arrow.names
+        id, states, terminals = (_first(schema, each) for each in (IDS, STATES, TERMINALS))
         if id is None or states is None:
             expected.pass_over(
                 f"{member.name} has no column {'states' if id else 'id'}, but {some(names)}. Give "
@@ -98,28 +100,12 @@ def _nested(column: str, values: Any) -> NDArray[Any]:
     return tensor.reshape(shape)
 
 
-def _first(present: Sequence[str], names: Sequence[str]) -> str | None:
-    return next((name for name in names if name in present), None)
-
-
-class _Seekable(io.RawIOBase):
-    """A page of tensors may be longer than what the readers of archives' indexes allow."""
-
-    def __init__(self, blob: Blob, size: int) -> None:
-        self._blob, self._size, self._offset = blob, size, 0
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._offset = max(0, offset + (0, self._offset, self._size)[whence])
-        return self._offset
-
-    def read(self, size: int = -1) -> bytes:
-        left = max(0, self._size - self._offset)
-        data = self._blob.read(self._offset, left if size < 0 else min(size, left))
-        self._offset += len(data)
-        return data
+def _first(schema: Any, names: Sequence[str]) -> str | None:
+    """A column of single numbers is the last choice: an `id` or a `rollout` may count the rows."""
+    counters = {
+        each.name
+        for each in schema
+        if pa.types.is_primitive(each.type) and not pa.types.is_fixed_size_binary(each.type)
+    }
+    present = [name for name in names if name in schema.names]
+    return min(present, key=counters.__contains__, default=None)
