@@ -105,6 +105,12 @@ def test_storage_changes_no_bit(stored):
     assert metrics.state_counts(*map(stored, arrays)) == metrics.state_counts(*arrays)
 
 
+def test_any_byte_but_zero_is_true_in_a_mask():
+    *states, mask = batch(41, 13)
+    as_pil_gives_it = (mask * np.uint8(254)).view(bool)
+    assert metrics.state_counts(*states, as_pil_gives_it) == metrics.state_counts(*states, mask)
+
+
 def test_a_field_of_records_is_read_by_its_own_strides():
     prediction, truth, mask = batch(channels=(3, 3), dtype=np.float64)
     records = np.zeros(prediction.shape, [("value", np.float64), ("other", np.float32)])

@@ -143,7 +143,8 @@ def _states(name: str, given: ArrayLike) -> NDArray[Any]:
 
 def _mask(given: ArrayLike) -> NDArray[np.bool_]:
     if type(given) is np.ndarray and given.dtype is _BOOL:
-        mask = given
+        # numpy takes any byte but 0 as true, as in a mask from PIL. The core needs 1.
+        mask = given.view(np.uint8).astype(_BOOL)
     else:
         values = numbers("mask", given)
         mask = values == 1
