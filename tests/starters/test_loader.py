@@ -64,6 +64,12 @@ def test_entities_may_vary_and_tensors_be_absent(name, tmp_path, untrained):
     assert (predicted[0, :, 1:] == batch.frames[0, 7, 1:].numpy()).all()
 
 
+def test_a_tensor_with_empty_cells_is_absent(tmp_path):
+    empty = row(states=drifting(30, 2)) | {"globals": b"", "globals_shape": "", "globals_dtype": ""}
+    [episode] = loader.read(write(tmp_path / "train.parquet", empty), 9)
+    assert np.array_equal(episode.globals, np.zeros((30, 17)))
+
+
 def test_the_pool_keeps_to_its_memory_and_still_meets_every_episode(tmp_path):
     lengths = range(300, 312)
     path = write(tmp_path / "train.parquet", *(row(states=drifting(n, 50)) for n in lengths))

@@ -110,9 +110,31 @@ def test_a_share_of_each_split_can_be_taken_and_the_version_says_so(tmp_path):
     assert "7 of its 12 test episodes" in dataset.description
 
 
-def test_a_staged_episode_with_no_name_still_counts_as_staged(tmp_path):
-    dataset = imported(save(tmp_path / "scenario.parquet", [row("odd")]))
-    assert batches(dataset)[0].scenarios == ("unnamed",)
+@pytest.mark.parametrize(
+    ("id", "name"),
+    [
+        ("wall_bounce_007", "wall_bounce"),
+        ("drift-scenario-crash-ep3", "crash"),
+        *((id, "unnamed") for id in ("odd", "ep_7", "scenario_7", "fade0123", "a3f9_c_11")),
+    ],
+)
+def test_a_staged_episode_is_named_by_the_words_in_its_id(tmp_path, id, name):
+    dataset = imported(save(tmp_path / "scenario.parquet", [row(id)]))
+    assert batches(dataset)[0].scenarios == (name,)
+
+
+def test_a_version_says_when_its_positions_are_in_other_units(tmp_path, usual):
+    pixels = np.full((40, 4, 23), [320, 240, 1] + [0] * 20, np.float32)
+    file = save(tmp_path / "test.parquet", [row(f"e{at}", states=pixels + at) for at in range(3)])
+    assert "far outside 0..1 in drift" in imported(file).description
+    assert "outside" not in usual.description
+
+
+@pytest.mark.parametrize("shape", [None, "", "[]", "[0]"])
+def test_a_tensor_with_empty_cells_is_absent(tmp_path, shape):
+    empty = {"globals": b"", "globals_shape": shape, "globals_dtype": ""}
+    dataset = imported(save(tmp_path / "test.parquet", [row() | empty]))
+    assert not batches(dataset)[0].globals.any()
 
 
 def test_generated_data_imports(tmp_path):

@@ -35,6 +35,7 @@ SHAPES: dict[str, tuple[str | int, ...]] = {
     "mutable_mask": ("N",),
     "gameplay_mask": ("N", FIELDS),
 }
+NO_SHAPE = (None, "", "null", "[]", "[0]")
 
 
 @dataclass(frozen=True)
@@ -178,14 +179,13 @@ def _rows(path: Path, rng: np.random.Generator | None) -> Iterator[dict[str, Any
 
 
 def _episode(row: dict[str, Any], where: str) -> Episode:
-    if row.get("states") is None:
+    # Some writers have no null, and leave the bytes and the shape empty.
+    empty = [n for n in SHAPES if row.get(n) == b"" and row.get(f"{n}_shape") in NO_SHAPE]
+    given = [name for name in SHAPES if row.get(name) is not None and name not in empty]
+    if "states" not in given:
         raise UsageError(f"{where} has no `states`. Give data in the published format.")
     sizes: dict[str | int, int] = {}
-    found = {
-        name: _tensor(row, name, sizes, f"{where}, column {name}")
-        for name in SHAPES
-        if row.get(name) is not None
-    }
+    found = {name: _tensor(row, name, sizes, f"{where}, column {name}") for name in given}
 
     def or_zeros(name: str) -> NDArray[np.float32]:
         shape = [sizes[size] for size in SHAPES[name] if isinstance(size, str)]

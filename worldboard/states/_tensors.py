@@ -14,6 +14,7 @@ from worldboard.states._trajectory import SHAPES
 FLAGS = ("terminals", "mutable_mask", "gameplay_mask")
 
 _MOST_SIDES = 8
+_NO_SHAPE = (None, "", "null", "[]", "[0]")
 _PLAIN_DTYPE = re.compile(r"[<>=|]?[\w?]{1,20}")
 
 
@@ -32,7 +33,8 @@ def shown(cell: object) -> str:
 def decode(name: str, row: Mapping[str, Any]) -> NDArray[Any] | None:
     """The tensor as it was saved, read-only, or None if it is absent or null."""
     raw = row.get(name)
-    if raw is None:
+    # Some writers have no null, and leave the bytes and the shape empty.
+    if raw is None or (raw == b"" and row.get(f"{name}_shape") in _NO_SHAPE):
         return None
     if not isinstance(raw, bytes):
         raise CellError(

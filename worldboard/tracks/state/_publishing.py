@@ -23,6 +23,8 @@ _USUAL_RUNS = 6
 _MOST_WINDOWS, _MOST_SLOTS = 256, 256 * 52
 """In a batch."""
 _MOST_SAMPLES, _WINDOWS_FOR_A_SAMPLE = 8, 10
+_FAR = 2.0
+"""An entity may leave the unit square, but not by a whole field."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class _Pile:
     scratch: IO[bytes]
     entities: int = 0
     veil: bool = False
+    off_the_field: int = 0
+    """Windows whose positions seem to be in other units."""
     places: list[tuple[int, int]] = field(default_factory=list)
     scenarios: list[str | None] = field(default_factory=list)
     unborn: list[Flags] = field(default_factory=list)
@@ -53,6 +57,7 @@ class _Pile:
         self.places.append((len(data), self.scratch.tell()))
         self.scenarios.append(window.scenarios[0])
         self.unborn.append(unborn)
+        self.off_the_field += _is_off_the_field(window)
         self.scratch.write(data)
         self.entities = max(self.entities, window.entities)
 
@@ -95,7 +100,7 @@ def build(
             pile.shelve(shelf, "dev", 1)
         for pile in ranked:
             pile.shelve(shelf, "test" if hidden else "dev", runs)
-    sentences = [_introduce(ranked), *notes, _reasons(left_out)]
+    sentences = [_introduce(ranked), _on_units(ranked), *notes, _reasons(left_out)]
     return shelf.dataset(title, " ".join(filter(None, sentences)))
 
 
@@ -147,6 +152,20 @@ def _introduce(ranked: Sequence[_Pile]) -> str:
         f"From {CONTEXT} frames of a game's state and the next 20 actions, predict where each "
         f"entity will be and whether it is alive. Games: {games}. Windows, one from each episode: "
         f"{windows:,}.{veil * any(each.veil for each in ranked)}"
+    )
+
+
+def _is_off_the_field(window: Windows) -> bool:
+    last = window.states[0, -1]
+    living = last[window.mutable_mask[0] & (last[:, 2] > 0.5)]
+    return bool(2 * (abs(living[:, :2]) > _FAR).any(axis=1).sum() > len(living))
+
+
+def _on_units(ranked: Sequence[_Pile]) -> str:
+    far = [each.task.game for each in ranked if 2 * each.off_the_field > len(each.places)]
+    return bool(far) * (
+        f"Positions lie far outside 0..1 in {', '.join(dict.fromkeys(far))}. The composite tells "
+        "no errors over 1 apart, so divide x and y by the field's size before importing."
     )
 
 

@@ -1,6 +1,7 @@
 """Streams each game's test and scenario episodes to the track, which cuts the windows."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,9 @@ from worldboard.tracks.state._importing._settings import Settings
 from worldboard.tracks.state._publishing import Source, build
 
 UNNAMED_SCENARIO = "unnamed"
+
+_NUMBERED_WORDS = re.compile(r"([A-Za-z][A-Za-z_/ -]{0,80})[0-9]+")
+_FILLERS = ("scenario", "scenarios", "case", "ep", "episode", "test")
 
 
 @dataclass(frozen=True)
@@ -108,8 +112,17 @@ def _stream(
             seen[trajectory.episode_id] = part.file
             on_episode()
             if part.split == "scenario" and trajectory.scenario is None:
-                trajectory = replace(trajectory, scenario=UNNAMED_SCENARIO)
+                trajectory = replace(trajectory, scenario=_scenario_in(trajectory))
             yield trajectory
+
+
+def _scenario_in(trajectory: states.Trajectory) -> str:
+    """What an id such as pong_wall_bounce_007 says, besides its game and its number."""
+    found = _NUMBERED_WORDS.fullmatch(trajectory.episode_id)
+    # A last word that runs into the number may be the start of a hash.
+    words = re.split("[_/ -]", found[1])[:-1] if found else []
+    fillers = ("", trajectory.game.lower(), *_FILLERS)
+    return "_".join(word for word in words if word.lower() not in fillers) or UNNAMED_SCENARIO
 
 
 def _spread(
