@@ -193,6 +193,28 @@ def test_scores_reach_both_bounds(dataset):
     assert track.charts(worst, dataset.rules)[0].findings[0].claim == "Nothing was measured."
 
 
+@pytest.mark.parametrize(("share", "cautioned"), [(0.3, True), (1, False)])
+def test_page_says_when_a_model_beats_copy_last_but_not_constant_velocity(share, cautioned):
+    def gliding(seed):
+        played = playing.trajectory(seed)
+        played.states[..., :2] = np.arange(40)[:, None, None] / (50 + seed)
+        played.states[..., 2] = 1
+        return played
+
+    def part_of_the_way(windows):
+        last = windows.states[:, -1:, :, :3]
+        lag = (1 - share) * windows.truth.states**0.1
+        guess = windows.truth.states + lag * (last - windows.truth.states)
+        return guess, np.zeros((len(windows), 20), "f4")
+
+    dataset = build("Gliding", [Source("drift", map(gliding, range(6)))], hidden=False)
+    verdict, *_ = track.charts(playing.result_of(dataset, part_of_the_way), {})
+    claims = [each.claim for each in verdict.findings]
+    assert (
+        claims == ["The model beats copy-last."] + ["Constant velocity scores higher."] * cautioned
+    )
+
+
 def test_task_with_fewer_windows_than_runs_is_pooled_over_those_it_has(monkeypatch):
     monkeypatch.setattr("worldboard.tracks.state._publishing._MOST_WINDOWS", 4)
     many, few = (list(map(playing.trajectory, range(count))) for count in (20, 2))

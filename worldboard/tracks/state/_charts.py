@@ -25,6 +25,7 @@ _METRICS = {
     "terminal_f1": "Terminal F1",
 }
 _BASELINES = {"copy_last": "Copy-last", "constant_velocity": "Constant velocity"}
+_SHOWN_GAP = 0.001
 _SKILL = (
     "Skill is the share of copy-last's gap to 1 that the model closes: 0 is no better than "
     "predicting no change."
@@ -68,6 +69,9 @@ def _verdict(result: Result) -> list[Finding]:
         findings = [Finding("bad", "The model is worse than copy-last.", grounds)]
     else:
         findings = [Finding("caution", "The model cannot be told from copy-last.", grounds)]
+    if result.score < measures["constant_velocity"] - _SHOWN_GAP and findings[0].tone == "good":
+        grounds = "Repeating each entity's last move needs no learning."
+        findings.append(Finding("caution", "Constant velocity scores higher.", grounds))
     behind = [name for name, game in games.items() if game.measures.get("skill_high", 0) < 0]
     if behind and len(games) > 1:
         claim = f"It is worse than copy-last in {len(behind)} of {len(games)} games."
