@@ -40,6 +40,7 @@ def test_plan_chooses_tasks_runs_and_terms(path):
     assert len(dataset.episodes) == 5 * 4
     assert (dataset.rules["budget_seconds"], dataset.rules["gpus"]) == (30, 1)
     assert dataset.limits.gpus == 0, "GPUs go to commands, and not to the agent itself."
+    assert "GPUs: 1" in dataset.description
 
 
 def test_command_line_goes_ahead_of_the_file(path):

@@ -35,6 +35,12 @@ def test_gain_is_called_real_only_where_its_interval_leaves_out_zero(gain, tone)
     assert "12 of 12" in charts[0].findings[1].claim
 
 
+@pytest.mark.parametrize(("starter", "cautioned"), [(0.7, True), (0.75, False)])
+def test_gain_over_a_starter_that_learned_nothing_is_marked(starter, cautioned):
+    _, charts = result_of([played(0.8, starter)] * 12)
+    assert any("starter is no better" in each.claim for each in charts[0].findings) == cautioned
+
+
 def test_giving_up_an_episode_cannot_raise_the_gain():
     others = [played(0.9, 0.8)] * 11
     tried, _ = result_of([played(0.5, 0.8), *others])

@@ -44,8 +44,10 @@ def build(plan: Plan, secret: bytes | None) -> Dataset:
     description = (
         f"A coding agent has {rules.budget_seconds:g} s of commands to improve a starter world "
         "model of a game, and the model that it leaves is scored on contexts that it has not "
-        "seen. The design is AutoWorldModel-Bench's. The games and starters are our own, so the "
-        "scores are not comparable with that paper's."
+        f"seen. Commands and models have their own limits (cores: {rules.command_cpus:g}, memory: "
+        f"{rules.command_memory_mib} MiB, GPUs: {rules.gpus}), and the starters are at the "
+        f"{rules.preset} preset. The design is AutoWorldModel-Bench's. The games and starters are "
+        "our own, so the scores are not comparable with that paper's."
     )
     return Dataset(
         plan.title, description, episodes, files, rules.model_dump(mode="json"), _AGENT_LIMITS

@@ -23,6 +23,7 @@ from worldboard.tracks.research._rules import Rules
 if TYPE_CHECKING:
     from worldboard.schemas import CurvePoint, Result
 
+_SHOWN_GAP = 0.001
 _MISHAPS = {
     "overran": "was stopped at the end of its budget",
     "agent_lost": "crashed or hung after it had started work",
@@ -121,6 +122,13 @@ def _findings(result: "Result", rules: Rules) -> Iterator[Finding]:
             "bad",
             "Its models are no better than predicting no change.",
             f"Copying the last frame scores {measures['copy_last']:.3f}.",
+        )
+    if "starter" in measures and measures["starter"] <= measures["copy_last"] + _SHOWN_GAP:
+        yield Finding(
+            "caution",
+            "The unchanged starter is no better than predicting no change.",
+            "It had too little time to learn, so a gain over it says little. Give a longer budget, "
+            "or a quieter worker.",
         )
     episodes = result.diagnostics.episodes
     if "starter" in measured and (lacking := episodes - measured["starter"]):
