@@ -7,6 +7,8 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+# Its shared client keeps the address that it first sees, which must not be the test's.
+import huggingface_hub.hf_api  # noqa: F401
 import pytest
 from huggingface_hub import constants
 

@@ -12,6 +12,7 @@ import pytest
 from tests.video.playing import dataset_of, judged, outcome_of, recording, rollouts_of
 from tests.video.saving import written
 from worldboard.errors import SubmissionError
+from worldboard.tracks import _uploads
 from worldboard.tracks.video import _reading, track
 from worldboard.tracks.video._measures import copy_last
 from worldboard.tracks.video._reading import read_with_truth
@@ -52,7 +53,8 @@ def assert_scores_as(model, dataset, folder):
 
 
 def test_judges_sandbox_has_every_package_that_reading_an_upload_imports():
-    code = "".join(map(Path.read_text, Path(_reading.__file__).parent.glob("*.py")))
+    folders = (Path(package.__file__).parent for package in (_reading, _uploads))
+    code = "".join(file.read_text() for folder in folders for file in folder.glob("*.py"))
     imported = set(re.findall(r"^ *(?:from|import) (\w+)", code, re.MULTILINE))
     assert imported - sys.stdlib_module_names == {"numpy", "worldboard", *track.judge_packages}
 

@@ -13,7 +13,7 @@ from worldboard.handout import read_dev_split
 from worldboard.hosting import shipped
 from worldboard.schemas import Recipe
 from worldboard.store import benchmarks, drafting, leases
-from worldboard.tracks import get_track, unwatched
+from worldboard.tracks import all_tracks, unwatched
 from worldboard.tracks.video._storage import load_recording
 from worldboard.worker._importing import make_draft
 
@@ -86,7 +86,8 @@ def test_pages_speak_of_rollouts_and_recordings_and_show_the_cautions(client, cl
 def order(client, stage, videos, monkeypatch):
     """Imports from a hub that has one data set."""
     hub = {"lab/clips": videos[0]}
-    monkeypatch.setattr(type(get_track("video")), "fetch", lambda _, name: hub.get(name))
+    for track in all_tracks():
+        monkeypatch.setattr(type(track), "fetch", lambda _, name: hub.get(name))
     admin = stage.bearer("root", admin=True)
 
     def order(**fields):
