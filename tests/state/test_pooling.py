@@ -1,6 +1,7 @@
 """Results against a plain numpy pooling of the same predictions."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -154,8 +155,8 @@ def test_order_of_stored_measures_changes_no_bit(dataset, outcomes, summary):
 
 
 @pytest.mark.parametrize("spread", [0.62, 3, 1e30])
-def test_errors_around_and_over_1_are_pooled_before_the_composite_stops_at_0(spread):
-    dataset, wild = two_games(12), lambda windows: noisy(windows, spread)
+def test_errors_around_and_over_1_are_pooled_before_the_composite_stops_at_0(dataset, spread):
+    wild = partial(noisy, spread=spread)
     result = playing.result_of(dataset, wild)
     expected = [pooled(batches(dataset, each.task, wild))[0] @ WEIGHTS for each in result.tasks]
     assert [each.score for each in result.tasks] == pytest.approx(expected, abs=1e-7)
