@@ -37,6 +37,7 @@ from worldboard.schemas._gateway import (
 )
 from worldboard.schemas._results import (
     CurvePoint,
+    ConditionScore,
     Diagnostics,
     Group,
     Loss,
@@ -88,6 +89,7 @@ __all__ = [
     "Citation",
     "Column",
     "Comparison",
+    "ConditionScore",
     "CostBoard",
     "CurvePoint",
     "DataImport",

@@ -1,5 +1,7 @@
 """How an episode went, and what a submission's episodes add up to."""
 
+import operator
+
 from pydantic import Field, FiniteFloat
 
 from worldboard.schemas._shape import Shape
@@ -14,6 +16,10 @@ class Outcome(Shape):
     fault: str | None = None
     """Why the agent lost the episode, if it crashed or broke a limit. Holds none of its output."""
     measures: dict[str, FiniteFloat] = Field(default_factory=dict)
+    parts: list[FiniteFloat] = Field(default_factory=list, exclude_if=operator.not_)
+    """Where an episode scores many tasks, the score of each."""
+    bequest: str = Field(default="", exclude_if=operator.not_)
+    """In base64, what it leaves to the episodes of a later condition."""
 
 
 class TaskScore(Shape):
@@ -65,9 +71,29 @@ class Diagnostics(Shape):
     """By `family`, and by whatever else the track groups tasks by; then by the group's name."""
 
 
+class ConditionScore(Shape):
+    """How it did under one of the version's extra conditions, which no board ranks."""
+
+    name: str
+    title: str
+    score: float
+    """By the aggregate of the result's own score."""
+    ci: tuple[float, float] | None
+    runs: list[float]
+    """Each run's mean over its tasks."""
+    episodes: int
+    lost: list[Loss]
+    measures: dict[str, float]
+    """Each a mean over those of its episodes that have it."""
+
+
 class Result(Shape):
     score: float
     ci: tuple[float, float] | None
     """The 95% bootstrap interval over runs. Null where there is too little data for one."""
     tasks: list[TaskScore]
     diagnostics: Diagnostics
+    runs: list[float] = Field(default_factory=list, exclude_if=operator.not_)
+    """Each run's mean over the tasks, where a run moves them all together."""
+    conditions: list[ConditionScore] = Field(default_factory=list, exclude_if=operator.not_)
+    """Those that were asked for, and have been played."""

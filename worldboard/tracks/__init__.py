@@ -1,6 +1,6 @@
 """Tracks: the kinds of benchmark. Each public folder here exports one as `track`."""
 
-from worldboard._columns import Column
+from worldboard._columns import MEAN_OF_RUNS, SPREAD_OF_RUNS, Column, Reference
 from worldboard.tracks._charts import (
     Cell,
     Chart,
@@ -9,6 +9,8 @@ from worldboard.tracks._charts import (
     DotChart,
     Finding,
     Findings,
+    GridChart,
+    GridRow,
     LineChart,
     Player,
     Point,
@@ -17,7 +19,16 @@ from worldboard.tracks._charts import (
     Table,
     Tally,
 )
-from worldboard.tracks._dataset import PUBLIC_SECRET, Dataset, Episode, Manifest, Split, draw_seed
+from worldboard.tracks._dataset import (
+    PUBLIC_SECRET,
+    Condition,
+    Dataset,
+    Episode,
+    Manifest,
+    Part,
+    Split,
+    draw_seed,
+)
 from worldboard.tracks._files import FileSubmissions
 from worldboard.tracks._imports import fetch_data, import_options, locate_data
 from worldboard.tracks._registry import (
@@ -42,12 +53,15 @@ from worldboard.tracks._track import (
 )
 
 __all__ = [
+    "MEAN_OF_RUNS",
     "PUBLIC_SECRET",
+    "SPREAD_OF_RUNS",
     "Aggregation",
     "Case",
     "Cell",
     "Chart",
     "Column",
+    "Condition",
     "CurveChart",
     "Dataset",
     "Dot",
@@ -58,14 +72,18 @@ __all__ = [
     "FileSubmissions",
     "Finding",
     "Findings",
+    "GridChart",
+    "GridRow",
     "ImportOptions",
     "Kit",
     "LineChart",
     "Manifest",
+    "Part",
     "Played",
     "Player",
     "Point",
     "Progress",
+    "Reference",
     "Row",
     "Series",
     "ShippedBenchmark",

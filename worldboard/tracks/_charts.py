@@ -27,6 +27,8 @@ class Dot:
     ci: tuple[float, float] | None = None
     detail: str = ""
     """A few words under the label, such as how many episodes the value is over."""
+    marks: Sequence[float] = ()
+    """The values behind it, such as each run's, drawn as ticks."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -94,6 +96,27 @@ class CurveChart(Chart):
     """Values that the upright axis reaches in any case."""
     top: float | None = None
     """Where that axis stops, if a few values would flatten the rest."""
+
+
+@dataclass(frozen=True)
+class GridRow:
+    label: str
+    shares: Sequence[float | None]
+    """From 0 to 1, one for each column. None where there is no figure."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class GridChart(Chart):
+    """Cells that are darker for a larger share. Many rows flow into several blocks."""
+
+    kind: ClassVar[str] = "grid"
+
+    columns: Sequence[str]
+    """A few characters each."""
+    rows: Sequence[GridRow]
+    x_label: str
+    out_of: int | None = None
+    """Write a share as a count of so many, and not as a percentage."""
 
 
 @dataclass(frozen=True)

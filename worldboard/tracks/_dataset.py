@@ -3,11 +3,11 @@
 import hashlib
 import hmac
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from worldboard.limits import Limits
 
@@ -23,8 +23,36 @@ def draw_seed(secret: bytes, *labels: object) -> int:
     return 1 + int.from_bytes(digest[:8], "big") % (2**31 - 2)
 
 
+def _unless_empty(default: Any) -> Any:
+    """A field that is spelled only where it is used, so that older manifests keep their digests."""
+    return Field(default, exclude_if=lambda value: not value)
+
+
+class Part(BaseModel):
+    """A task that is scored within an episode, among others."""
+
+    model_config = ConfigDict(frozen=True)
+
+    task: str
+    family: str
+    groups: dict[str, str] = _unless_empty({})
+
+
+class Condition(BaseModel):
+    """Another way to play a version's tasks. It is played only if asked for, and never ranked."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str = Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")
+    """As `--condition` takes it."""
+    title: str
+    description: str
+    inherits: bool = False
+    """Its episodes are played after the ranked ones, each with the bequest of one of those."""
+
+
 class Episode(BaseModel):
-    """One run of one task."""
+    """One run of one task, or of all its `parts`."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -38,6 +66,15 @@ class Episode(BaseModel):
     """The version's files that the judge is given for this episode."""
     groups: dict[str, str] = {}
     """Other ways to group the task, such as {"world": "ice"}. A result gives each group's mean."""
+    parts: tuple[Part, ...] = _unless_empty(())
+    """The tasks that it scores, if they are many. Its own `task` then only names the episode."""
+    condition: str | None = _unless_empty(None)
+    """The name of one of the version's `conditions`. None if it is ranked."""
+
+    @property
+    def scored(self) -> tuple[Part, ...]:
+        """The tasks that it gives a score for."""
+        return self.parts or (Part(task=self.task, family=self.family, groups=self.groups),)
 
 
 @dataclass(frozen=True)
@@ -54,6 +91,7 @@ class Dataset:
     files: Mapping[str, bytes]
     rules: Mapping[str, Any]
     limits: Limits = field(default_factory=Limits)
+    conditions: Sequence[Condition] = ()
 
 
 class Manifest(BaseModel):
@@ -69,6 +107,7 @@ class Manifest(BaseModel):
     episodes: tuple[Episode, ...]
     files: dict[str, str]
     """Each file's SHA-256, by its name."""
+    conditions: tuple[Condition, ...] = _unless_empty(())
 
     @classmethod
     def of(cls, dataset: Dataset, *, track: str, scorer_version: int) -> "Manifest":
@@ -79,6 +118,7 @@ class Manifest(BaseModel):
             limits=dataset.limits,
             episodes=tuple(dataset.episodes),
             files={name: hashlib.sha256(data).hexdigest() for name, data in dataset.files.items()},
+            conditions=tuple(dataset.conditions),
         )
 
     def to_bytes(self) -> bytes:
@@ -90,11 +130,25 @@ class Manifest(BaseModel):
     def ranked_split(self) -> Split:
         return "test" if any(episode.split == "test" for episode in self.episodes) else "dev"
 
-    def positions(self, split: Split) -> list[int]:
-        return [i for i, episode in enumerate(self.episodes) if episode.split == split]
+    def positions(self, split: Split, condition: str | None = None) -> list[int]:
+        """Of the split's ranked episodes, or those of one condition."""
+        return [
+            position
+            for position, episode in enumerate(self.episodes)
+            if (episode.split, episode.condition) == (split, condition)
+        ]
+
+    def condition_positions(self, names: Collection[str]) -> list[int]:
+        """Conditions are played on the ranked split alone."""
+        chosen = (each.name for each in self.conditions if each.name in names)
+        return [position for name in chosen for position in self.positions(self.ranked_split, name)]
+
+    def inherits(self, position: int) -> bool:
+        name = self.episodes[position].condition
+        return any(each.inherits for each in self.conditions if each.name == name)
 
     def schedule(self) -> list[int]:
-        """What a submission plays: the ranked split, and the sealed one.
+        """What every submission plays: the ranked split, and the sealed one.
 
         A `dev` episode of each family leads, so that everyone has logs and replays.
         """
@@ -108,9 +162,13 @@ class Manifest(BaseModel):
     def scored_positions(self) -> list[int]:
         return [*self.positions(self.ranked_split), *self.positions("private")]
 
+    def columns(self, split: Split) -> list[Part]:
+        """The tasks, in the order of the columns of a table of scores."""
+        scored = (part for at in self.positions(split) for part in self.episodes[at].scored)
+        return list({part.task: part for part in scored}.values())
+
     def tasks(self, split: Split) -> list[str]:
-        """In the order of the columns of a table of scores."""
-        return list(dict.fromkeys(each.task for each in self.episodes if each.split == split))
+        return [part.task for part in self.columns(split)]
 
     def runs(self, split: Split) -> int:
-        return len({each.run for each in self.episodes if each.split == split})
+        return len({self.episodes[position].run for position in self.positions(split)})

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from worldboard._columns import Column
+from worldboard._columns import Column, Reference
 from worldboard.errors import DatasetError, NotFoundError
 from worldboard.protocol import Agent
 from worldboard.tracks._charts import Chart
@@ -38,6 +38,8 @@ class Case:
     episode: Episode
     rules: Mapping[str, Any]
     files: Mapping[str, bytes]
+    inheritance: bytes = b""
+    """Under a condition that `inherits`, the bequest of a ranked episode. It may be empty."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Verdict:
     """Counts and measures. A result shows the mean of each over its episodes."""
     fault: str | None = None
     """Why it got the floor, in a fixed sentence that is public even for a hidden episode."""
+    parts: Sequence[float] = ()
+    """A score for each of the episode's `parts`, whose mean is `score`. Empty gives each that."""
+    bequest: bytes = b""
+    """For later episodes: see `Track.inherits_from`. At most 1 MiB, and hidden like `note`."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +69,10 @@ class Aggregation:
     """What boards call one run of a task, such as "recording". Its plural adds an s."""
     pooled: bool = False
     """Each run pools many independent parts, so none lies at the floor by chance."""
+    over: Literal["episodes", "runs"] = "episodes"
+    """What is independent. "runs" if a run's tasks rise and fall together, as parts do."""
+    units: str = ""
+    """The plural of `unit`, if it does not add an s."""
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -93,6 +103,8 @@ class Kit:
     folder: Path
     baseline: bool = True
     """False if a site should not run it unasked: it takes hours, or needs what a site may lack."""
+    conditions: Sequence[str] = ()
+    """Those that it plays as a baseline, as far as the version has them."""
 
 
 @dataclass(frozen=True)
@@ -162,8 +174,27 @@ class Track(ABC):
         return [outcome.score for _, outcome in played]
 
     def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
-        """The result with the diagnostics that are no means over episodes. Its score stays."""
+        """The result with the diagnostics that are no means over episodes. Its score stays.
+
+        After the ranked episodes, `played` has those of each condition that was played in full.
+        """
         return result
+
+    def inherits_from(self, episode: Episode, ranked: Played) -> int:
+        """Which of `ranked` leaves its bequest to `episode`. By default the first of the best."""
+        return max(range(len(ranked)), key=lambda index: ranked[index][1].score)
+
+    def columns_for(self, rules: Mapping[str, Any]) -> Sequence[Column]:
+        """Those of one version's board."""
+        return self.columns
+
+    def references(self, rules: Mapping[str, Any]) -> Sequence[Reference]:
+        """Scores that take no skill, which a version's board marks."""
+        return ()
+
+    def siblings(self, rules: Mapping[str, Any]) -> Sequence[str]:
+        """The slugs of benchmarks whose order a version's board is compared with, unasked."""
+        return ()
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
         """What a submission's page draws, beyond its tasks' scores. `rules` are the version's."""
