@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from worldboard.limits import Limits
-from worldboard.sandboxes._folders import BARE, Fittings, Folder, Mounted
+from worldboard.sandboxes._folders import BARE, Contents, Fittings, Folder, Mounted
 from worldboard.sandboxes._settings import SandboxSettings
 
 
@@ -127,6 +127,10 @@ class Backend(ABC):
     @abstractmethod
     def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
         """A folder in memory that sandboxes may write to, one after another, up to this size."""
+
+    @abstractmethod
+    def throwaway_folder(self, mib: int, contents: Contents) -> Folder:
+        """Like `make_folder`, but it need last only as long as the first sandbox that has it."""
 
     @abstractmethod
     def shared_folder(

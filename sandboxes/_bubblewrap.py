@@ -19,7 +19,16 @@ from worldboard.sandboxes._bubblewrap_folders import MemoryFolder, MountNamespac
 from worldboard.sandboxes._bubblewrap_sandbox import BubblewrapSandbox
 from worldboard.sandboxes._confinement import Access
 from worldboard.sandboxes._content_digest import ContentDigest
-from worldboard.sandboxes._folders import BARE, Fittings, Folder, HostFolder, Mounted, occupied
+from worldboard.sandboxes._folders import (
+    BARE,
+    Contents,
+    Fittings,
+    Folder,
+    HostFolder,
+    Mounted,
+    contents_of,
+    occupied,
+)
 from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, as_tar, read_folder, write_folder
@@ -67,12 +76,15 @@ class BubblewrapBackend(ImageBackend):
             return (self._images / image.id / "digest").read_text()
 
     def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
+        return self.throwaway_folder(mib, contents_of(files))
+
+    def throwaway_folder(self, mib: int, contents: Contents) -> Folder:
         with host_faults():
             with self._lock:
                 if self._namespace and not self._namespace.is_alive:
                     self._leave_namespace()
                 namespace = self._namespace = self._namespace or MountNamespace()
-            return MemoryFolder(namespace, self._new_work(), mib, files)
+            return MemoryFolder(namespace, self._new_work(), mib, contents)
 
     def discard(self, image: Image) -> None:
         with host_faults():

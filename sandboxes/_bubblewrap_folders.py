@@ -2,13 +2,13 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
 from pathlib import Path
 
 from worldboard.errors import PlatformError
-from worldboard.sandboxes._confinement import USER_ID, for_host
-from worldboard.sandboxes._folders import Folder, most_files, parents_of
+from worldboard.sandboxes._confinement import USER_ID
+from worldboard.sandboxes._folders import Contents, Folder, most_files
 from worldboard.sandboxes._host_tools import is_root, tool
+from worldboard.sandboxes._rootfs import write_folder
 from worldboard.sandboxes._work_folder import WorkFolder
 
 
@@ -51,15 +51,15 @@ class MountNamespace:
 
 class MemoryFolder(Folder):
     def __init__(
-        self, namespace: MountNamespace, work: WorkFolder, mib: int, files: Mapping[str, bytes]
+        self, namespace: MountNamespace, work: WorkFolder, mib: int, contents: Contents
     ) -> None:
         """Takes over `work`."""
         self.namespace = namespace
         self.path = work.files
         self._work = work
         try:
-            self._mount(mib, len(files))
-            self._fill(files)
+            self._mount(mib, len(contents))
+            self._fill(contents)
         except BaseException:
             self.close()
             raise
@@ -82,15 +82,10 @@ class MemoryFolder(Folder):
             complaint = result.stderr.decode(errors="replace").strip()
             raise PlatformError(f"A sandbox's folder could not be made: {complaint}")
 
-    def _fill(self, files: Mapping[str, bytes]) -> None:
-        """No sandbox has had it yet, so it holds no links."""
+    def _fill(self, contents: Contents) -> None:
+        """No sandbox has had it yet, and no path passes through a link."""
         root = self.namespace.from_outside(self.path)
-        for name in [*parents_of(files), *files]:
-            path = root / for_host(name)
-            if name in files:
-                path.write_bytes(files[name])
-            else:
-                path.mkdir()
-            path.chmod(0o644 if name in files else 0o755)
-            if is_root():
-                os.chown(path, USER_ID, USER_ID)
+        write_folder(((entry, [content]) for entry, content in contents), root)
+        if is_root():
+            for entry, _ in contents:
+                os.chown(root / entry.path, USER_ID, USER_ID, follow_symlinks=False)

@@ -26,7 +26,15 @@ from worldboard.sandboxes._docker_sandbox import (
     container_config,
     gpu_request,
 )
-from worldboard.sandboxes._folders import BARE, Fittings, Folder, HostFolder, occupied
+from worldboard.sandboxes._folders import (
+    BARE,
+    Contents,
+    Fittings,
+    Folder,
+    HostFolder,
+    contents_of,
+    occupied,
+)
 from worldboard.sandboxes._images import ImageBackend, host_faults
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, as_tar
@@ -96,7 +104,11 @@ class DockerBackend(ImageBackend):
 
     def make_folder(self, mib: int, files: Mapping[str, bytes]) -> Folder:
         with host_faults():
-            return _docker_folders.MemoryVolume(self, mib, files)
+            return _docker_folders.MemoryVolume(self, mib, contents_of(files), held=True)
+
+    def throwaway_folder(self, mib: int, contents: Contents) -> Folder:
+        with host_faults():
+            return _docker_folders.MemoryVolume(self, mib, contents, held=bool(contents))
 
     def _within_reach(self, folder: HostFolder, checkpoint: Callable[[], None]) -> Folder:
         if self._sees_cache:

@@ -1,11 +1,8 @@
 """Docker's folders, which are volumes, so that the engine may be on another machine."""
 
-import io
-import tarfile
 import tempfile
-import time
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -17,7 +14,7 @@ from worldboard.errors import PlatformError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes._confinement import USER_ID, Access
 from worldboard.sandboxes._docker_sandbox import OWNER_LABEL, DockerSandbox, container_config
-from worldboard.sandboxes._folders import Folder, HostFolder, Mounted, most_files, parents_of
+from worldboard.sandboxes._folders import Contents, Folder, HostFolder, Mounted, most_files
 from worldboard.sandboxes._rootfs import as_tar, in_large_pieces, read_folder
 from worldboard.sandboxes._unpacker.wire import Entry
 
@@ -45,12 +42,13 @@ class Volume(Folder):
 class MemoryVolume(Volume):
     """A tmpfs. The engine empties it once no container has it, so an idle one holds it."""
 
-    def __init__(self, backend: "DockerBackend", mib: int, files: Mapping[str, bytes]) -> None:
+    def __init__(self, backend: "DockerBackend", mib: int, contents: Contents, held: bool) -> None:
+        """One that is not `held` starts empty, and ends with its first sandbox."""
         super().__init__(f"worldboard-folder-{uuid.uuid4().hex}")
         self._backend = backend
         self._holder: DockerSandbox | None = None
-        archive = _owned_tar(files)
-        options = f"size={mib}m,nr_inodes={most_files(mib) + len(files)},mode=755,nosuid,nodev"
+        self._is_lost = False
+        options = f"size={mib}m,nr_inodes={most_files(mib) + len(contents)},mode=755,nosuid,nodev"
         options += f",uid={USER_ID},gid={USER_ID}"
         backend.api.create_volume(
             self.name,
@@ -58,22 +56,27 @@ class MemoryVolume(Volume):
             {"type": "tmpfs", "device": "tmpfs", "o": options},
             {OWNER_LABEL: backend.owner},
         )
+        if not held:
+            return
         try:
             config = container_config(_HOLDER_LIMITS, Access.SCRATCH, None)
             config["HostConfig"]["Mounts"] = [mount_config(Mounted(self, _AT, writable=True))]
             config["Cmd"] = ["cat"]
             self._holder = backend.run(backend.runtime_image(), config, _HOLDER_LIMITS)
-            if files:
+            if contents:
+                files = ((entry, [content]) for entry, content in contents)
+                archive = b"".join(as_tar(files, USER_ID))
                 backend.api.put_archive(self._holder.container, _AT, archive)
         except BaseException:
             self.close()
             raise
 
     def check(self) -> None:
-        if self._holder is None or self._holder.has_ended():
+        if self._is_lost or (self._holder is not None and self._holder.has_ended()):
             raise PlatformError("A sandbox's folder was removed from outside, through Docker.")
 
     def close(self) -> None:
+        self._is_lost = True
         if self._holder is not None:
             self._holder.close()
             self._holder = None
@@ -134,16 +137,3 @@ def _is_whole(api: Any, container: str) -> bool:
     except NotFound:
         return False
     return bool(b"".join(pieces))
-
-
-def _owned_tar(files: Mapping[str, bytes]) -> bytes:
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        for name in [*parents_of(files), *files]:
-            member = tarfile.TarInfo(name)
-            member.uid = member.gid = USER_ID
-            member.mtime, member.size = int(time.time()), len(files.get(name, b""))
-            if name not in files:
-                member.type, member.mode = tarfile.DIRTYPE, 0o755
-            archive.addfile(member, io.BytesIO(files.get(name, b"")))
-    return packed.getvalue()

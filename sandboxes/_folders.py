@@ -1,12 +1,18 @@
 """Folders that outlive a sandbox, and what else a sandbox can be fitted with."""
 
 import socket
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from worldboard.errors import SubmissionError
+from worldboard.sandboxes._confinement import for_host
+from worldboard.sandboxes._unpacker.wire import Entry
+
+Contents = Sequence[tuple[Entry, bytes]]
+"""What a new folder is to hold. Each entry's parent is a folder that came before it."""
 
 
 class Folder(ABC):
@@ -65,7 +71,17 @@ def most_files(mib: int) -> int:
     return 4096 + 64 * mib
 
 
-def parents_of(names: Collection[str]) -> list[str]:
+def contents_of(files: Mapping[str, bytes]) -> Contents:
+    """Raises ValueError if a name leads out."""
+    now = int(time.time())
+    folders = [(Entry(for_host(name), "folder", modified=now), b"") for name in _parents_of(files)]
+    return folders + [
+        (Entry(for_host(name), "file", len(content), modified=now), content)
+        for name, content in files.items()
+    ]
+
+
+def _parents_of(names: Collection[str]) -> list[str]:
     """The folders that these files need, outermost first. Raises ValueError if one leads out."""
     paths = [PurePosixPath(name) for name in names]
     for path in paths:

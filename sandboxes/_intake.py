@@ -206,7 +206,15 @@ class Intake:
 class Listing:
     """Admits only entries that stay inside their root when written one after another."""
 
-    def __init__(self, max_bytes: int, max_files: int, on_runtime: bool) -> None:
+    def __init__(
+        self,
+        max_bytes: int,
+        max_files: int,
+        on_runtime: bool,
+        reserved: tuple[str, ...] = wire.MOUNT_POINTS,
+    ) -> None:
+        """Only folders may have the `reserved` paths."""
+        self._reserved = reserved
         self._bytes_left = max_bytes
         self._max_files = max_files
         self._on_runtime = on_runtime
@@ -224,7 +232,7 @@ class Listing:
             and self._kinds.get(parent) == "folder"
             and (entry.kind != "hardlink" or self._kinds.get(entry.target) == "file")
             and (entry.size == 0 or (entry.kind == "file" and entry.size > 0))
-            and (entry.kind == "folder" or entry.path not in wire.MOUNT_POINTS)
+            and (entry.kind == "folder" or entry.path not in self._reserved)
             and (not self._on_runtime or entry.path.partition("/")[0] == wire.AGENT_FOLDER)
             and 0 <= entry.modified < 2**32
             and self._bytes_left >= 0

@@ -27,9 +27,10 @@ def read_pieces(path: Path) -> Iterator[bytes]:
         yield from iter(partial(file.read, MIB), b"")
 
 
-def as_tar(files: Files) -> Iterator[bytes]:
+def as_tar(files: Files, owner: int = 0) -> Iterator[bytes]:
     for entry, content in files:
         member = tarfile.TarInfo(entry.path)
+        member.uid = member.gid = owner
         member.type, member.mode = _TAR_TYPES[entry.kind], _mode(entry)
         member.size, member.linkname, member.mtime = entry.size, entry.target, entry.modified
         yield member.tobuf(tarfile.GNU_FORMAT)

@@ -1,7 +1,7 @@
 """The judge's side of the agent protocol: tools, phases and their budgets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -29,8 +29,8 @@ class Tool:
     def describe(self) -> Json:
         schema = self.arguments.model_json_schema()
         properties = {
-            name: {key: value for key, value in field.items() if key != "title"}
-            for name, field in schema["properties"].items()
+            name: {key: value for key, value in argument.items() if key != "title"}
+            for name, argument in schema["properties"].items()
         }
         parameters = {
             "type": "object",
@@ -50,6 +50,7 @@ class Call:
 
     tool: str
     args: Json
+    say: str | None = field(default=None, compare=False)
 
 
 class AgentQuit(Exception):
@@ -63,7 +64,8 @@ class AgentLost(Exception):
 class Channel(Protocol):
     """Where messages go: a sandbox when scoring, a record when replaying.
 
-    For a track that uses them, it also has `restart()` and `workshop`, as `Agent` does.
+    For a track that uses them, it also has `restart()`, `snapshot()`, `copy(snapshot)` and
+    `workshop`. `Agent` says what they do.
     """
 
     def send(self, message: Json) -> None: ...
@@ -79,6 +81,7 @@ class Agent:
         self._channel = channel
         self._identity = {"track": track, "family": family, "seed": seed}
         self._told_of_end = False
+        self._snapshots = 0
 
     def start(self, instructions: str, tools: Sequence[Tool]) -> None:
         """Send the first message. `tools` are those of all phases; `quit` is added."""
@@ -98,6 +101,27 @@ class Agent:
     def restart(self) -> None:
         """Kill the agent and run it afresh. Only its /memory survives. Call `start` again next."""
         self._offered("restart")()
+
+    def snapshot(self) -> int:
+        """Keep /memory as it stands, while the agent runs on. Gives the number for `copy`."""
+        self._offered("snapshot")()
+        self._snapshots += 1
+        return self._snapshots - 1
+
+    def copy(self, snapshot: int | None = None, *, seed: int | None = None) -> None:
+        """End the agent's process, even a lost one, and run a fresh one. Call `start` again next.
+
+        Its /memory is a throw-away copy of the snapshot, or empty. It has the limits of a whole
+        episode to itself, so it can tell nothing of those before it. `seed` replaces the last.
+        """
+        if snapshot is not None and not 0 <= snapshot < self._snapshots:
+            raise ValueError(f"No snapshot {snapshot} has been taken.")
+        start_copy = self._offered("copy")
+        self.tell_end()
+        start_copy(snapshot)
+        if seed is not None:
+            self._identity["seed"] = seed
+        self._told_of_end = False
 
     def tell_end(self) -> None:
         """Send the last message, if it has not gone. A track need not call this."""
@@ -159,7 +183,7 @@ class Phase:
                 continue
             if reply["tool"] == QUIT.name:
                 raise AgentQuit
-            return Call(reply["tool"], reply.get("args") or {})
+            return Call(reply["tool"], reply.get("args") or {}, reply.get("say"))
         return None
 
     def refuse(self, why: str) -> None:

@@ -49,6 +49,8 @@ class AgentEnd:
         self._seconds_left = limits.episode_seconds
         self._stopwatch = Stopwatch()
         self._waited = 0.0
+        self._seconds_of_earlier_copies = 0.0
+        self._copies = 0
         self._calls = 0
         self._line = b""
         self._hints: set[str] = set()
@@ -59,7 +61,7 @@ class AgentEnd:
     @property
     def cost(self) -> dict[str, float]:
         seconds = self._limits.episode_seconds - self._seconds_left + self._waited
-        return {"seconds": seconds, "calls": self._calls}
+        return {"seconds": self._seconds_of_earlier_copies + seconds, "calls": self._calls}
 
     def tell(self, line: bytes) -> None:
         self._sandbox.write(line)
@@ -92,6 +94,19 @@ class AgentEnd:
         self._sandbox.close()
         self.log.note("The agent was killed and started again, as the task demands.")
         self._loss = None
+        self._sandbox = start()
+
+    def replace_by_copy(self, start: Callable[[], Sandbox]) -> None:
+        """It has been told of the end. The copy's time and output are counted from nothing."""
+        self.part()
+        self.stop()
+        self._sandbox.close()
+        self._copies += 1
+        self.log.note(f"Copy {self._copies} of the agent starts here.")
+        self._seconds_of_earlier_copies = self.cost["seconds"]
+        self._seconds_left, self._waited = self._limits.episode_seconds, 0.0
+        self._output_left = self._limits.output_mib * MIB
+        self._loss, self._line = None, b""
         self._sandbox = start()
 
     def stop(self) -> None:

@@ -1,12 +1,14 @@
 """All that an agent is granted for one episode, whichever sandbox it is in at the time."""
 
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 
 from worldboard.limits import Limits
 from worldboard.sandboxes._backend import Backend, Image, Sandbox
-from worldboard.sandboxes._folders import Fittings, Folder, Mounted
+from worldboard.sandboxes._folders import Contents, Fittings, Folder, Mounted
 from worldboard.sandboxes._port import ADDRESS, Connections
+from worldboard.sandboxes._snapshots import Snapshot, take_snapshot
 from worldboard.sandboxes.relay._line import Line
 
 MEMORY = "/memory"
@@ -21,6 +23,8 @@ class Quarters:
         self._image = image
         self._limits = limits
         self._fittings = Fittings()
+        self._snapshots: list[Contents] = []
+        self._first_cost: Mapping[str, float] | None = None
         self.memory: Folder | None = None
         with ExitStack() as stack:
             if line is not None:
@@ -32,7 +36,7 @@ class Quarters:
                 self._fittings = Fittings(environment=variables, admit=connections.admit)
             if limits.kept_mib:
                 self.memory = backend.make_folder(limits.kept_mib, {})
-                stack.callback(self.memory.close)
+                stack.callback(self._drop_memory)
             self._cleanup = stack.pop_all()
 
     def start(self, memory: Folder | None) -> Sandbox:
@@ -48,5 +52,37 @@ class Quarters:
         self._cleanup.callback(sandbox.close)
         return sandbox
 
+    def snapshot(self, checkpoint: Callable[[], None]) -> Snapshot:
+        """Keep /memory as it stands. Snapshots are numbered from 0."""
+        taken = Snapshot((), 0)
+        if self.memory is not None:
+            taken = take_snapshot(self._backend, self.memory, self._limits.kept_mib, checkpoint)
+        self._snapshots.append(taken.contents)
+        return taken
+
+    def start_copy(self, snapshot: int | None) -> Sandbox:
+        """With a new /memory, filled from a snapshot or empty. Close the last sandbox first."""
+        self._drop_memory()
+        if self.line is not None:
+            self.line.renew()
+            if self._first_cost is None:
+                self._first_cost = dict(self.line.cost)
+        if self._limits.kept_mib:
+            contents = () if snapshot is None else self._snapshots[snapshot]
+            self.memory = self._backend.throwaway_folder(self._limits.kept_mib, contents)
+        return self.start(self.memory)
+
+    @property
+    def model_cost(self) -> dict[str, float]:
+        cost = dict(self.line.cost) if self.line else {}
+        if "tokens" in cost and self._first_cost is not None:
+            cost["tokens_before_copies"] = self._first_cost.get("tokens", 0)
+        return cost
+
     def close(self) -> None:
         self._cleanup.close()
+
+    def _drop_memory(self) -> None:
+        if self.memory is not None:
+            self.memory.close()
+            self.memory = None

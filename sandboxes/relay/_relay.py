@@ -1,12 +1,13 @@
 """One judge, and a fresh agent sandbox for each episode of a program."""
 
+import base64
 import json
 from collections.abc import Callable
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 
 from worldboard.evidence import Record
-from worldboard.judge.wire import Kind
+from worldboard.judge.wire import NUMBER, Kind
 from worldboard.protocol import AgentLost
 from worldboard.sandboxes._backend import Backend, Image
 from worldboard.sandboxes.relay._agent import AgentEnd
@@ -19,6 +20,12 @@ from worldboard.tracks import Manifest
 
 Entrant = Image | Callable[[int], bytes]
 """A program, or what reads each position's piece of an upload of outputs."""
+
+_LEFT_OUT = (
+    "The snapshot of /memory leaves out {} of its entries. It takes only readable files, folders "
+    "and links that do not climb out with `..`, at paths of up to 1,024 bytes, and counts a sparse "
+    "file at its full length."
+)
 
 
 class Interrupted(Exception):
@@ -45,10 +52,10 @@ class Relay:
         self._should_stop = should_stop
         self._judge = JudgeEnd(backend, judge_image(backend, manifest.track), self._checkpoint)
 
-    def play(self, position: int) -> Record:
+    def play(self, position: int, inheritance: bytes = b"") -> Record:
         """An agent's fault is a result. Raises PlatformError, SubmissionError or Interrupted."""
         self._checkpoint()
-        self._brief_judge(position)
+        self._brief_judge(position, inheritance)
         if not isinstance(self._entrant, Image):
             return self._play_piece(position, self._entrant)
         limits = self._manifest.limits
@@ -72,7 +79,7 @@ class Relay:
             outcome,
             transcript,
             log,
-            {**agent.cost, **(line.cost if line else {})},
+            {**agent.cost, **quarters.model_cost},
             exchanges=tuple(line.exchanges) if line else (),
             image=self._image_digest,
         )
@@ -91,10 +98,11 @@ class Relay:
         _, outcome = self._judge.receive()
         return Record(position, Outcome.model_validate_json(outcome), transcript, log=b"")
 
-    def _brief_judge(self, position: int) -> None:
+    def _brief_judge(self, position: int, inheritance: bytes) -> None:
         episode = self._manifest.episodes[position]
         order = self._manifest.model_dump(mode="json", include={"track", "scorer_version", "rules"})
         order["episode"] = episode.model_dump(mode="json")
+        order["inheritance"] = base64.b64encode(inheritance).decode()
         order["outputs"] = not isinstance(self._entrant, Image)
         self._judge.send(Kind.CASE, json.dumps(order).encode())
         for name in episode.files:
@@ -110,6 +118,12 @@ class Relay:
                 agent.tell(payload)
             elif kind is Kind.RESTART:
                 agent.restart(lambda: quarters.start(quarters.memory))
+            elif kind is Kind.SNAPSHOT:
+                if left_out := quarters.snapshot(self._checkpoint).left_out:
+                    agent.log.note(_LEFT_OUT.format(left_out))
+            elif kind is Kind.COPY:
+                snapshot = NUMBER.unpack(payload)[0] if payload else None
+                agent.replace_by_copy(partial(quarters.start_copy, snapshot))
             elif kind is Kind.DISMISS:
                 agent.part()
                 agent.stop()

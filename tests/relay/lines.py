@@ -25,6 +25,9 @@ class FakeLine:
         with connection, suppress(OSError):
             self.answer(connection)
 
+    def renew(self):
+        pass
+
     def check(self):
         if self.fault:
             raise self.fault

@@ -21,11 +21,13 @@ CHAIN = "chain.jsonl"
 OUTCOME = "outcome"
 
 _ORIGIN = "0" * 64
-_OUTCOME_FIELDS = {"score", "note", "fault", "measures"}
+_OUTCOME_FIELDS = {"score", "note", "fault", "measures", "parts", "bequest"}
 _CLASS_BY_SPEAKER: dict[bytes, Class] = {
     b"world": "world_fact",
     b"lost": "world_fact",
     b"restart": "operator_setting",
+    b"snapshot": "operator_setting",
+    b"copy": "operator_setting",
 }
 """The rest is what the agent, or code of its making, printed."""
 

@@ -71,6 +71,10 @@ class Line:
     def cost(self) -> dict[str, float]:
         return self._journal.cost
 
+    def renew(self) -> None:
+        """Grant a copy of the agent an episode's budget of its own. The submission's counts on."""
+        self._allowance = Allowance(self._config.budget, self._setting.tab, self._ended)
+
     def check(self) -> None:
         """Raises PlatformError if the episode is to be played again, or SubmissionError."""
         if self._fault is not None:
@@ -143,6 +147,7 @@ class Line:
             if not caller.gone:
                 self._waiting.add(caller)
 
+        allowance = self._allowance  # It may be renewed before the answer comes.
         with self._among(self._waiting, caller):
             try:
                 with self._as_refusal():
@@ -151,7 +156,7 @@ class Line:
                     key = self._key_for(route)
                     request = vet(asked.api, route, asked.body, head.headers)
                     source = Source(route.name, key.payer if key else "organiser")
-                    grant = self._allowance.admit(request, source)
+                    grant = allowance.admit(request, source)
             except Refusal as refusal:
                 self._journal.record_unsent(asked, refusal)
                 raise
@@ -163,7 +168,7 @@ class Line:
                 failed = refusal
             with self._as_refusal():
                 spent = request.spend(errand.attempt.usage()) + errand.unseen
-                self._allowance.settle(grant, spent, errand.lost, errand.attempt.seconds)
+                allowance.settle(grant, spent, errand.lost, errand.attempt.seconds)
                 self._journal.record(asked, errand, failed)
         if failed is not None:
             raise failed

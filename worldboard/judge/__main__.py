@@ -1,5 +1,6 @@
 """The program in the judge's sandbox. It plays the episodes that come on stdin, one at a time."""
 
+import base64
 import json
 from typing import Any
 
@@ -9,7 +10,7 @@ from worldboard.judge._link import Worker, on_standard_streams
 from worldboard.judge._stand_in import StandIn
 from worldboard.judge._transcript import Transcript, encode
 from worldboard.judge._workshop import RelayedWorkshop
-from worldboard.judge.wire import Kind
+from worldboard.judge.wire import NUMBER, Kind
 from worldboard.protocol import AgentLost, Json
 from worldboard.tracks import Case, Episode, get_track
 
@@ -27,6 +28,14 @@ class _Relayed:
     def restart(self) -> None:
         self.transcript.add("restart", b"null")
         self._worker.write(Kind.RESTART)
+
+    def snapshot(self) -> None:
+        self.transcript.add("snapshot", b"null")
+        self._worker.write(Kind.SNAPSHOT)
+
+    def copy(self, snapshot: int | None) -> None:
+        self.transcript.add("copy", encode(snapshot))
+        self._worker.write(Kind.COPY, b"" if snapshot is None else NUMBER.pack(snapshot))
 
     def dismiss(self) -> None:
         self._worker.write(Kind.DISMISS)
@@ -64,7 +73,8 @@ def _judge_next(worker: Worker) -> None:
     files = {name: worker.read()[1] for name in episode.files}
     channel: StandIn | _Relayed
     channel = StandIn(track, worker.read()[1]) if order["outputs"] else _Relayed(worker)
-    outcome = play(track, Case(episode, order["rules"], files), channel)
+    inheritance = base64.b64decode(order.get("inheritance", ""))
+    outcome = play(track, Case(episode, order["rules"], files, inheritance), channel)
     worker.write(Kind.TRANSCRIPT, channel.transcript.pack())
     worker.write(Kind.OUTCOME, encode(outcome))
 

@@ -55,6 +55,12 @@ class _Scripted:
     def restart(self) -> None:
         self._record("restart", None)
 
-    def _record(self, speaker: str, words: Json | None) -> None:
+    def snapshot(self) -> None:
+        self._record("snapshot", None)
+
+    def copy(self, snapshot: int | None) -> None:
+        self._record("copy", snapshot)
+
+    def _record(self, speaker: str, words: Json | int | None) -> None:
         if self._since is None or self.taken > self._since:
             self.transcript.add(speaker, encode(words))

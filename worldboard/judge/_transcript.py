@@ -1,7 +1,8 @@
 """An episode's transcript, and its replay.
 
-Each line is {"world": message}, {"agent": call}, {"lost": reason}, {"restart": null} or
-{"workshop": {"command", "ran"}}. A command's stream is text, or else {"base64": text}.
+Each line is {"world": message}, {"agent": call}, {"lost": reason}, {"restart": null},
+{"snapshot": null}, {"copy": a snapshot's number or null} or {"workshop": {"command", "ran"}}.
+A command's stream is text, or else {"base64": text}.
 """
 
 import json
@@ -55,8 +56,14 @@ class _Recorded:
         self.workshop = RecordedWorkshop(self._ran)
 
     def restart(self) -> None:
-        if self._next() != {"restart": None}:
-            raise Divergence(f"line {self._read} of the transcript should be the agent's restart.")
+        self._expect({"restart": None}, "the agent's restart")
+
+    def snapshot(self) -> None:
+        self._expect({"snapshot": None}, "a snapshot of the agent's memory")
+
+    def copy(self, snapshot: int | None) -> None:
+        source = "no snapshot" if snapshot is None else f"snapshot {snapshot}"
+        self._expect({"copy": snapshot}, f"the start of a copy from {source}")
 
     def send(self, message: Json) -> None:
         if self._next() != {"world": json.loads(encode(message))}:
@@ -73,6 +80,10 @@ class _Recorded:
     def expect_no_more(self) -> None:
         if self._read < len(self._lines):
             raise Divergence("the transcript goes on after the episode has ended.")
+
+    def _expect(self, line: Json, what: str) -> None:
+        if self._next() != line:
+            raise Divergence(f"line {self._read} of the transcript should be {what}.")
 
     def _ran(self, command: Json) -> Ran:
         line = self._next()

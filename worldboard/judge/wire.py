@@ -43,6 +43,9 @@ class Kind(IntEnum):
     ORDER = 19
     """For the workshop. A FILE answers once it is carried out, and holds any `Ran`."""
     DISMISS = 20
+    SNAPSHOT = 21
+    COPY = 22
+    """The NUMBER of the snapshot that its /memory is filled from, or nothing."""
 
 
 def frame(kind: Kind, payload: bytes = b"") -> bytes:
