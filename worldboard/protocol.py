@@ -123,6 +123,11 @@ class Agent:
             self._identity["seed"] = seed
         self._told_of_end = False
 
+    def aside(self, facts: Json) -> None:
+        """Write in the transcript, for those who watch a replay. The agent hears nothing of it."""
+        if aside := getattr(self._channel, "aside", None):
+            aside(facts)
+
     def tell_end(self) -> None:
         """Send the last message, if it has not gone. A track need not call this."""
         if not self._told_of_end:

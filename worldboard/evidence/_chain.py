@@ -25,6 +25,7 @@ _OUTCOME_FIELDS = {"score", "note", "fault", "measures", "parts", "bequest"}
 _CLASS_BY_SPEAKER: dict[bytes, Class] = {
     b"world": "world_fact",
     b"lost": "world_fact",
+    b"aside": "world_fact",
     b"restart": "operator_setting",
     b"snapshot": "operator_setting",
     b"copy": "operator_setting",

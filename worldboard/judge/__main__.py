@@ -37,6 +37,9 @@ class _Relayed:
         self.transcript.add("copy", encode(snapshot))
         self._worker.write(Kind.COPY, b"" if snapshot is None else NUMBER.pack(snapshot))
 
+    def aside(self, facts: Json) -> None:
+        self.transcript.add("aside", encode(facts))
+
     def dismiss(self) -> None:
         self._worker.write(Kind.DISMISS)
 

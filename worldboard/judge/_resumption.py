@@ -61,6 +61,9 @@ class _Scripted:
     def copy(self, snapshot: int | None) -> None:
         self._record("copy", snapshot)
 
+    def aside(self, facts: Json) -> None:
+        self._record("aside", facts)
+
     def _record(self, speaker: str, words: Json | int | None) -> None:
         if self._since is None or self.taken > self._since:
             self.transcript.add(speaker, encode(words))

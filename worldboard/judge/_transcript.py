@@ -1,8 +1,8 @@
 """An episode's transcript, and its replay.
 
 Each line is {"world": message}, {"agent": call}, {"lost": reason}, {"restart": null},
-{"snapshot": null}, {"copy": a snapshot's number or null} or {"workshop": {"command", "ran"}}.
-A command's stream is text, or else {"base64": text}.
+{"snapshot": null}, {"copy": a snapshot's number or null}, {"aside": facts} or
+{"workshop": {"command", "ran"}}. A command's stream is text, or else {"base64": text}.
 """
 
 import json
@@ -64,6 +64,9 @@ class _Recorded:
     def copy(self, snapshot: int | None) -> None:
         source = "no snapshot" if snapshot is None else f"snapshot {snapshot}"
         self._expect({"copy": snapshot}, f"the start of a copy from {source}")
+
+    def aside(self, facts: Json) -> None:
+        self._expect({"aside": json.loads(encode(facts))}, "the judge's aside")
 
     def send(self, message: Json) -> None:
         if self._next() != {"world": json.loads(encode(message))}:
