@@ -2,6 +2,8 @@
 
 use pyo3::prelude::*;
 
+mod aliencode;
+mod alienlogic;
 mod autumn;
 mod clearing;
 mod games;
@@ -12,6 +14,8 @@ mod stats;
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    aliencode::register(module)?;
+    alienlogic::register(module)?;
     autumn::register(module)?;
     clearing::register(module)?;
     games::register(module)?;
