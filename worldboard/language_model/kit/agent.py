@@ -33,6 +33,9 @@ USUAL = {
 MOST_MISSES = 5
 ENDINGS = ("go_to_test", "choose", "report_change", "end_round", "finish")
 """The tools that are still offered for the last of `calls_per_phase`."""
+PASSES = ("finish", "end_round", "remember", "report", "answer")
+"""The tools that claim nothing, if all that they need is text or objects and those are empty."""
+BLANKS = {"string": "", "object": {}}
 LONGEST_SAY = 2000
 LEAST_ROOM = 200
 OUT_OF_BUDGET = 402
@@ -249,6 +252,17 @@ class Conversation:
     def __init__(self, opening: str, room: int) -> None:
         self.opening, self.room = opening, room
         self.turns: list[Turn] = []
+        self.doorway: tuple[Turn, Result] | None = None
+        """Where the present phase was first shown."""
+
+    def ask_afresh(self, text: str) -> None:
+        """A phase that begins again takes its own place, so that its questions do not pile up."""
+        if self.doorway:
+            turn, result = self.doorway
+            result.text = text
+            while self.turns and self.turns[-1] is not turn:
+                self.turns.pop()
+            self.turns = self.turns or [turn]
 
     def size(self) -> int:
         said = sum(len(json.dumps(turn.message)) for turn in self.turns)
@@ -294,22 +308,38 @@ class Player:
         self.calls_per_phase: int = own["calls_per_phase"]
         self.phase: str | None = None
         self.calls_left = self.granted = 0
+        self.goes_on = False
+        self.refusal = ""
+        """Why the model can be asked no more."""
         self.conversation = Conversation(self.observe(), own["context_characters"])
 
     def play(self) -> None:
         misses = 0
-        while self.episode.running and misses < MOST_MISSES and self.calls_left:
-            turn = self.ask()
-            words = THINKING.sub("", turn.words).strip()
-            if not turn.calls and (written := call_in(words)):
-                turn.calls, words = [written], ""
-            misses = 0 if turn.calls else misses + 1
-            self.conversation.turns.append(turn)
-            if turn.calls:
-                self.carry_out(turn, words[:LONGEST_SAY])
-            else:
-                turn.results.append(Result("", "That was no call. Call a tool."))
-        self.give_up("The model calls no tool." if misses else "calls_per_phase is used up.")
+        while self.episode.running:
+            if misses == MOST_MISSES or not self.calls_left or self.refusal:
+                why = "The model calls no tool." if misses else "calls_per_phase is used up."
+                self.give_up(self.refusal or why)
+                misses = 0
+                continue
+            try:
+                misses = 0 if self.take_turn() else misses + 1
+            except Refused as refusal:
+                if refusal.status != OUT_OF_BUDGET:
+                    raise
+                self.refusal = str(refusal)
+
+    def take_turn(self) -> bool:
+        """False if the model made no call."""
+        turn = self.ask()
+        words = THINKING.sub("", turn.words).strip()
+        if not turn.calls and (written := call_in(words)):
+            turn.calls, words = [written], ""
+        self.conversation.turns.append(turn)
+        if turn.calls:
+            self.carry_out(turn, words[:LONGEST_SAY])
+        else:
+            turn.results.append(Result("", "That was no call. Call a tool."))
+        return bool(turn.calls)
 
     def ask(self) -> Turn:
         tools = [each for each in self.episode.tool_schemas if each["name"] in self.episode.tools]
@@ -337,8 +367,12 @@ class Player:
             self.episode.send({"tool": call.tool, "args": args, **say})
             latest = self.observe()
             turn.results.append(Result(call.id, self.conversation.cut(latest)))
-            if self.episode.error or self.episode.phase != phase or self.calls_left <= 1:
+            if self.episode.error or not self.goes_on or self.calls_left <= 1:
                 break
+        if self.episode.phase != phase:
+            self.conversation.doorway = turn, turn.results[-1]
+        elif not self.goes_on:
+            self.conversation.ask_afresh(turn.results[-1].text)
         turn.results += [Result(call.id, NOT_MADE) for call in turn.calls[len(turn.results) :]]
         if not self.keeps_turns:
             self.conversation = Conversation(latest, self.conversation.room)
@@ -347,20 +381,26 @@ class Player:
         if self.memory and self.episode.running:
             self.memory.observe(self.episode)
         # A phase whose calls do not count down has begun afresh, under the same name.
-        goes_on = self.episode.phase == self.phase and self.episode.calls_left < self.granted
-        own_limit = self.calls_left - 1 if goes_on else self.calls_per_phase
+        self.goes_on = self.episode.phase == self.phase and self.episode.calls_left < self.granted
+        own_limit = max(0, self.calls_left - 1) if self.goes_on else self.calls_per_phase
         self.phase, self.granted = self.episode.phase, self.episode.calls_left
         self.calls_left = min(own_limit, self.granted)
         return self.notation.write(self.episode, self.calls_left)
 
     def give_up(self, why: str) -> None:
-        """By `finish` where that claims nothing, as `quit` would throw away what is done."""
-        if not self.episode.running:
-            return
+        """By a call that claims nothing, if there is one, as `quit` throws away what is to come."""
         print(why)
-        needs = {it["name"]: it["parameters"]["required"] for it in self.episode.tool_schemas}
-        can_finish = "finish" in self.episode.tools and not needs["finish"]
-        self.episode.call("finish" if can_finish else "quit", say=why[:LONGEST_SAY])
+        call = Call("quit", {})
+        for tool in self.episode.tool_schemas:
+            takes = tool["parameters"]
+            args = {it: BLANKS.get(takes["properties"][it].get("type")) for it in takes["required"]}
+            is_offered = tool["name"] in PASSES and tool["name"] in self.episode.tools
+            if is_offered and None not in args.values():
+                call = Call(tool["name"], args)
+        written = json.dumps({"tool": call.tool, "args": call.args})
+        turn = Turn({"role": "assistant", "content": written}, "", [call])
+        self.conversation.turns.append(turn)
+        self.carry_out(turn, why[:LONGEST_SAY])
 
 
 def main() -> None:
@@ -371,9 +411,7 @@ def main() -> None:
     try:
         player.play()
     except Refused as refusal:
-        if refusal.status != OUT_OF_BUDGET:
-            sys.exit(str(refusal))
-        player.give_up(str(refusal))
+        sys.exit(str(refusal))
 
 
 if __name__ == "__main__":
