@@ -27,6 +27,15 @@ def test_an_exhausted_budget_is_the_agents_matter_and_is_not_retried(plug, upstr
     agent.line.check()
 
 
+def test_a_copy_has_an_episodes_budget_afresh_within_the_submissions(plug):
+    agent = plug("[budget.episode]\nrequests = 1\n[budget.submission]\nrequests = 2")
+    for scope in ("episode", "episode", "submission"):
+        with pytest.raises(STATUS_ERRORS, match=f"{scope}'s budget"):
+            agent.ask("chat whole"), agent.ask("chat whole")
+        agent.line.renew()
+    assert agent.line.cost["requests"] == 2
+
+
 @pytest.mark.parametrize(("name", "limit"), [("tokens", 3000), ("usd", 0.03)])
 @pytest.mark.parametrize(
     ("way", "asked"),
