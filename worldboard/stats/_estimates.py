@@ -9,6 +9,7 @@ from worldboard.stats import _inputs
 from worldboard.stats._inputs import Bounds, Over
 
 AGGREGATES = ("mean", "iqm", "median", "optimality_gap")
+"""Those that suit any table. "best_run" needs runs that are each one attempt at all the tasks."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,10 @@ def estimate(
     over: Over = "episodes",
     threads: int | None = None,
 ) -> Estimate:
-    """The `iqm`, `mean`, `median` or `optimality_gap` of the scores.
+    """The `iqm`, `mean`, `median`, `optimality_gap` or `best_run` of the scores.
 
     The interval stays within `bounds`, and leaves room for an outcome too rare to have shown.
+    That of `best_run` is over runs, whatever `over` is.
     """
     table = _inputs.table("scores", scores, _inputs.bounds(bounds))
     how = _inputs.resampling(reps, seed, over, threads)

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::str::FromStr;
 
+use crate::best_run::scores_of_best;
 use crate::table::sorted;
 use crate::{Error, Over, Table};
 
@@ -14,6 +15,8 @@ pub enum Aggregate {
     Median,
     /// The mean shortfall from a score of 1. Lower is better.
     OptimalityGap,
+    /// The highest mean of a whole run. Its interval is always over runs.
+    BestRun,
 }
 
 impl FromStr for Aggregate {
@@ -25,6 +28,7 @@ impl FromStr for Aggregate {
             "mean" => Ok(Self::Mean),
             "median" => Ok(Self::Median),
             "optimality_gap" => Ok(Self::OptimalityGap),
+            "best_run" => Ok(Self::BestRun),
             _ => Err(Error::UnknownAggregate(name.to_owned())),
         }
     }
@@ -45,6 +49,7 @@ impl Aggregate {
             }
             Self::Mean | Self::Median => (Statistic::Mean, Cow::Borrowed(table)),
             Self::OptimalityGap => (Statistic::Mean, Cow::Owned(table.shortfalls())),
+            Self::BestRun => (Statistic::BestRun, Cow::Borrowed(table)),
         }
     }
 }
@@ -54,6 +59,7 @@ pub(crate) enum Statistic {
     Iqm,
     Mean,
     Median,
+    BestRun,
 }
 
 impl Statistic {
@@ -66,6 +72,7 @@ impl Statistic {
             }
             Self::Mean => mean(&sorted(table.scores())),
             Self::Median => median(&mut table.task_means()),
+            Self::BestRun => mean(scores_of_best(table)),
         }
     }
 }

@@ -34,7 +34,7 @@ pub enum Error {
     },
     #[error("the bounds ({floor}, {ceiling}) hold no range. Give a floor below the ceiling.")]
     Bounds { floor: f64, ceiling: f64 },
-    #[error("unknown aggregate {0:?}. Use iqm, mean, median or optimality_gap.")]
+    #[error("unknown aggregate {0:?}. Use iqm, mean, median, optimality_gap or best_run.")]
     UnknownAggregate(String),
     #[error("over is {0:?}. Use episodes, runs or tasks.")]
     UnknownUnit(String),

@@ -2,13 +2,13 @@ use crate::aggregate::{Statistic, clamp, quartiles};
 use crate::interval::{Interval, Unseen};
 use crate::threads::{ONE_THREAD, share};
 use crate::variance::Variance;
-use crate::{Aggregate, Bounds, Error, Estimate, Resampling, Table, median};
+use crate::{Aggregate, Bounds, Error, Estimate, Resampling, Table, best_run, median};
 
 /// The table's aggregate, with a 95% interval.
 pub fn estimate(table: &Table, aggregate: Aggregate, how: Resampling) -> Estimate {
     let (statistic, table) = aggregate.reduce(table, how.over);
     let value = statistic.of(&table);
-    if !how.gives_interval(&table) {
+    if statistic != Statistic::BestRun && !how.gives_interval(&table) {
         return Estimate::bare(value);
     }
     let interval = Interval::around(value, table.bounds());
@@ -16,6 +16,7 @@ pub fn estimate(table: &Table, aggregate: Aggregate, how: Resampling) -> Estimat
         Statistic::Mean => covering_mean(interval, &table, value, how),
         Statistic::Iqm => covering_iqm(interval, &table, value, how),
         Statistic::Median => median::covering(interval, &table, how.over),
+        Statistic::BestRun => return best_run::estimate(&table),
     }
     .covering_unseen(Unseen::of(&table, how.over))
     .finish()

@@ -46,10 +46,10 @@ impl Interval {
     }
 
     pub(crate) fn covering_student(self, centre: f64, variance: Variance) -> Self {
-        let Some(freedom) = variance.freedom() else {
+        if variance.total() == 0.0 {
             return self;
-        };
-        let reach = critical_value(freedom) * variance.total().sqrt();
+        }
+        let reach = variance.reach();
         self.covering(centre - reach, centre + reach)
     }
 

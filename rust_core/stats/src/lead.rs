@@ -1,6 +1,7 @@
 //! Whether one entry's lead over another is more than noise.
 
 use crate::aggregate::{Statistic, clamp, mean, quartiles, sum_of};
+use crate::best_run::BestRun;
 use crate::holm::{Level, Test};
 use crate::median::Smoothed;
 use crate::table::resolution;
@@ -33,23 +34,35 @@ enum Noise {
     /// A single unit shows none. Its scores are kept for a guess at how many more are needed.
     Unknown(Vec<f64>),
     /// The value moves as the mean of these independent units does, and by `extra` besides.
-    Linear { units: Table, extra: Variance },
+    Linear {
+        units: Table,
+        extra: Variance,
+    },
     Iqm {
         table: Table,
         quartiles: (f64, f64),
         kept: f64,
     },
     /// The median over tasks: its replicates less their mean, and the finest step it can take.
-    Resampled { errors: Vec<f64>, step: f64 },
+    Resampled {
+        errors: Vec<f64>,
+        step: f64,
+    },
+    Best(BestRun),
 }
 
 impl Entry {
     pub(crate) fn new(table: &Table, aggregate: Aggregate, over: Over, seed: u64) -> Self {
         let (statistic, table) = aggregate.reduce(table, over);
+        let over = match statistic {
+            Statistic::BestRun => Over::Runs,
+            _ => over,
+        };
         let (value, all) = (statistic.of(&table), table.scores().len());
         let kept = match statistic {
             Statistic::Iqm => (all - 2 * (all / 4)) as f64 / all as f64,
             Statistic::Mean | Statistic::Median => 1.0,
+            Statistic::BestRun => (table.runs() as f64).recip(),
         };
         let mut unbiased = value;
         let noise = match statistic {
@@ -58,6 +71,7 @@ impl Entry {
                 units: over.unit_means(&table).into_owned(),
                 extra: Variance::default(),
             },
+            Statistic::BestRun => Noise::Best(BestRun::new(&table)),
             Statistic::Iqm => Noise::Iqm {
                 table: table.clone().into_owned(),
                 quartiles: quartiles(&table),
@@ -87,8 +101,12 @@ impl Entry {
         }
     }
 
-    /// Only as much of a lead counts as is there both with and without the bias.
+    /// Only as much of a lead counts as is there both with and without the bias, or as a best
+    /// run's is assured. `other` ranks lower.
     fn lead(&self, other: &Self) -> f64 {
+        if let Noise::Best(best) = &self.noise {
+            return best.assured - other.value;
+        }
         let difference = self.value - other.value;
         let unbiased = (self.unbiased - other.unbiased) * difference.signum();
         unbiased.min(difference.abs())
@@ -136,6 +154,9 @@ impl Entry {
 
     /// Of the difference between the values.
     fn variance(&self, other: &Self, scratch: &mut Vec<f64>) -> Option<Variance> {
+        if let (Noise::Best(leader), Noise::Best(trailer)) = (&self.noise, &other.noise) {
+            return Some(leader.fall.plus(trailer.rise));
+        }
         let seen = self.seen_variance(other, scratch)?;
         if self.over != Over::Runs {
             return Some(seen);

@@ -6,6 +6,7 @@
 mod aggregate;
 mod agreement;
 mod best;
+mod best_run;
 mod bootstrap;
 mod compare;
 mod draws;

@@ -67,7 +67,9 @@ pub fn standings(
     let work = board.pairs() * PAIR_WORK + tables.len() * episodes / 2;
     let mut led = board.real_leads(work, threads);
     let essential_leads = close(&mut led);
-    let units_needed = essential_leads.is_empty().then(|| board.units_needed());
+    // The best of more runs is another score.
+    let more_would_help = essential_leads.is_empty() && aggregate != Aggregate::BestRun;
+    let units_needed = more_would_help.then(|| board.units_needed());
     let mut standings = Standings {
         ranks: with_tiers(ranks.clone(), &led),
         essential_leads,

@@ -1,6 +1,7 @@
 //! The variance of a table's mean, in closed form.
 
 use crate::aggregate::sum_of;
+use crate::student::critical_value;
 use crate::{Over, Table};
 
 /// A sum of independent sample variances, and how well it is known.
@@ -100,6 +101,12 @@ impl Variance {
 
     pub(crate) fn total(self) -> f64 {
         self.total
+    }
+
+    /// Half the width of Student's interval. Zero when nothing varied.
+    pub(crate) fn reach(self) -> f64 {
+        let with = |freedom| critical_value(freedom) * self.total.sqrt();
+        self.freedom().map_or(0.0, with)
     }
 
     /// Welch's degrees of freedom, in the form that is not biased low by few runs per task.

@@ -8,11 +8,12 @@ use worldboard_stats::{
     probability_of_improvement, standings,
 };
 
-const AGGREGATES: [Aggregate; 4] = [
+const AGGREGATES: [Aggregate; 5] = [
     Aggregate::Iqm,
     Aggregate::Mean,
     Aggregate::Median,
     Aggregate::OptimalityGap,
+    Aggregate::BestRun,
 ];
 
 fn unit_tables(tasks: usize) -> impl Strategy<Value = Table> {
@@ -67,9 +68,12 @@ proptest! {
     ) {
         let (table, how) = (&pair[0], few_resamples(over, seed));
         let mut estimates = AGGREGATES.map(|aggregate| estimate(table, aggregate, how)).to_vec();
+        let best_run = estimates.pop().unwrap();
+        prop_assert_eq!(best_run.interval.is_none(), table.runs() == 1);
         estimates.extend((1..=table.runs()).map(|k| best_at_k(table, k, how).unwrap()));
         let units = if over == Over::Tasks { table.tasks() } else { table.runs() };
         prop_assert!(estimates.iter().all(|found| found.interval.is_none() == (units == 1)));
+        estimates.push(best_run);
         estimates.push(probability_of_improvement(table, &pair[1], how).unwrap());
         estimates.push(compare(table, &pair[1], over).unwrap().improvement);
         for found in estimates {
