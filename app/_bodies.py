@@ -17,7 +17,7 @@ from worldboard import language_model
 from worldboard.app._current import current_site
 from worldboard.errors import InputError, TooLargeError
 from worldboard.limits import MIB
-from worldboard.store import intake, model_keys
+from worldboard.store import intake, model_keys, submissions
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 
@@ -39,9 +39,11 @@ class Upload:
     team: str | None
     version: int | None
     private: bool
+    conditions: list[str]
 
-    def hand_in(self, account: Account, slug: str) -> intake.Accepted:
-        return intake.accept(
+    def hand_in(self, account: Account, slug: str) -> tuple[intake.Accepted, list[str]]:
+        """With the conditions that an earlier submission of the file gains."""
+        return submissions.hand_in(
             current_site(),
             account,
             slug,
@@ -50,6 +52,7 @@ class Upload:
             self.team,
             number=self.version,
             private=self.private,
+            asked=self.conditions,
         )
 
 
@@ -132,7 +135,8 @@ def upload() -> Upload:
         usual_name = PureWindowsPath(part.filename or "").name
     name = request.form.get("name", "").strip() or usual_name[:_LONGEST_NAME]
     team = request.form.get("team", "").strip() or None
-    return Upload(staged, name, team, _version(), _private())
+    conditions = [*request.form.getlist("condition"), *request.form.getlist("conditions")]
+    return Upload(staged, name, team, _version(), _private(), conditions)
 
 
 def _stage_kit(model: str) -> StagedBlob:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from worldboard.sandboxes import pack_submission
+from worldboard.sandboxes.starter import write_files
 from worldboard.store import Site, intake
 from worldboard.tracks import Kit, find_shipped
 
@@ -22,9 +23,10 @@ def queue_baselines(
     queued = []
     for kit in kits:
         with tempfile.TemporaryDirectory() as folder, site.blobs.stage() as upload:
-            with pack_submission(kit.folder, Path(folder) / "upload").open("rb") as packed:
+            whole = write_files(kit.files(), Path(folder) / "kit")
+            with pack_submission(whole, Path(folder) / "upload").open("rb") as packed:
                 shutil.copyfileobj(packed, upload)
-            if intake.accept_baseline(site, slug, number, kit.name, upload):
+            if intake.accept_baseline(site, slug, number, kit.name, upload, kit.conditions):
                 log.info("Queued the %s baseline on %s.", kit.name, slug)
                 queued.append(kit.name)
     return queued

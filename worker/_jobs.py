@@ -10,7 +10,7 @@ from worldboard.sandboxes import Backend, Image
 from worldboard.sandboxes.relay import Entrant, Interrupted, Relay, naming_both_kinds, pieces_of
 from worldboard.store import Site, benchmarks, leases, pieces, pipeline, ranking_jobs
 from worldboard.store.leases import Lease
-from worldboard.tracks import Manifest
+from worldboard.tracks import Manifest, inheritance_at
 from worldboard.worker._importing import make_draft
 from worldboard.worker._models import BatchGateway
 
@@ -84,7 +84,8 @@ def play(work: Assignment) -> None:
             for position in unplayed:
                 if gateway:
                     gateway.position = position
-                pipeline.record_episode(site, lease, relay.play(position))
+                record = relay.play(position, inheritance_at(manifest, position, played))
+                pipeline.record_episode(site, lease, record)
                 if position != unplayed[-1] and leases.should_give_way(site, lease):
                     raise Interrupted
     pipeline.end_batch(site, lease)
@@ -92,6 +93,10 @@ def play(work: Assignment) -> None:
 
 def rank(work: Assignment) -> None:
     ranking_jobs.rank_board(work.site, work.lease)
+
+
+def score_conditions(work: Assignment) -> None:
+    pipeline.score_conditions(work.site, work.lease)
 
 
 def rank_views(work: Assignment) -> None:
@@ -106,4 +111,11 @@ def import_(work: Assignment) -> None:
     make_draft(work.site, work.lease, work.checkpoint)
 
 
-JOBS = {"prepare": prepare, "play": play, "rank": rank, "views": rank_views, "import": import_}
+JOBS = {
+    "prepare": prepare,
+    "play": play,
+    "rank": rank,
+    "conditions": score_conditions,
+    "views": rank_views,
+    "import": import_,
+}

@@ -85,7 +85,15 @@ def _load(read: Callable[[str], bytes]) -> tuple[Track, Dataset]:
             f"Worldboard has {track.scorer_version}. Install the release that the site runs."
         )
     files = {name: read(f"{_DATA}/{sha256}") for name, sha256 in manifest.files.items()}
-    dataset = Dataset(index.title, "", manifest.episodes, files, manifest.rules, manifest.limits)
+    dataset = Dataset(
+        index.title,
+        "",
+        manifest.episodes,
+        files,
+        manifest.rules,
+        manifest.limits,
+        manifest.conditions,
+    )
     if Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version) != manifest:
         raise ValueError("A file does not match its SHA-256.")
     return track, dataset

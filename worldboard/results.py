@@ -2,16 +2,36 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
 
 from worldboard import stats
-from worldboard.schemas import CurvePoint, Diagnostics, Group, Loss, Outcome, Result, TaskScore
-from worldboard.tracks import Aggregation, Episode, Manifest, Split, get_track
+from worldboard.schemas import (
+    ConditionScore,
+    CurvePoint,
+    Diagnostics,
+    Group,
+    Loss,
+    Outcome,
+    Result,
+    TaskScore,
+)
+from worldboard.tracks import (
+    MEAN_OF_RUNS,
+    SPREAD_OF_RUNS,
+    Aggregation,
+    Condition,
+    Episode,
+    Manifest,
+    Part,
+    Split,
+    Track,
+    get_track,
+)
 
 _Key = TypeVar("_Key", str, tuple[str, str], tuple[str, int])
 _Value = TypeVar("_Value")
@@ -30,32 +50,45 @@ class Summary:
     """[runs][tasks], which is what a board is ranked on."""
 
 
-def summarise(
-    manifest: Manifest, outcomes: Mapping[int, Outcome], split: Split | None = None
-) -> Summary:
-    """`outcomes` is by position in the manifest, and holds all of `split`, or of the ranked one."""
-    positions = manifest.positions(split or manifest.ranked_split)
-    judged = [(manifest.episodes[position], outcomes[position]) for position in positions]
-    track = get_track(manifest.track)
-    played = [
-        (episode, outcome.model_copy(update={"score": score}))
-        for (episode, outcome), score in zip(
-            judged, track.pool(judged, manifest.rules), strict=True
-        )
-    ]
-    families = {episode.task: episode.family for episode, _ in played}
-    score_of = {(episode.task, episode.run): outcome.score for episode, outcome in played}
-    runs = sorted({episode.run for episode, _ in played})
-    scores = [[score_of[task, run] for task in families] for run in runs]
+@dataclass(frozen=True)
+class _Mark:
+    """The score of one run of one task, and the episode that gave it."""
 
+    part: Part
+    score: float
+    episode: Episode
+    outcome: Outcome
+
+
+def summarise(
+    manifest: Manifest,
+    outcomes: Mapping[int, Outcome],
+    split: Split | None = None,
+    conditions: Collection[str] = (),
+) -> Summary:
+    """`outcomes` is by position in the manifest, and holds all of `split`, or of the ranked one.
+
+    It also holds all the episodes of the `conditions` that the result is to have.
+    """
+    track, split = get_track(manifest.track), split or manifest.ranked_split
     rule = track.aggregation
+
+    def judged(condition: str | None) -> _Played:
+        return [
+            (manifest.episodes[at], outcomes[at]) for at in manifest.positions(split, condition)
+        ]
+
+    played = judged(None)
+    marks = _marks(track, played, manifest.rules)
+    scores = _table(marks)
     overall = estimate(scores, rule.aggregate, rule)
+    families = {mark.part.task: mark.part.family for mark in marks}
     tasks = [
-        TaskScore(task=task, family=family, score=fmean(score_of[task, run] for run in runs))
-        for task, family in families.items()
+        TaskScore(task=task, family=family, score=fmean(runs))
+        for (task, family), *runs in zip(families.items(), *scores, strict=True)
     ]
-    faults = Counter(outcome.fault for _, outcome in played if outcome.fault)
     measures = _measures(played)
+    extras = [(each, judged(each.name)) for each in manifest.conditions if each.name in conditions]
     result = Result(
         score=overall.value,
         ci=overall.ci,
@@ -63,51 +96,103 @@ def summarise(
         diagnostics=Diagnostics(
             episodes=len(played),
             families=_means(_collect((task.family, task.score) for task in tasks)),
-            lost=[Loss(reason=reason, episodes=count) for reason, count in faults.most_common()],
-            measures=_means(measures),
+            lost=_losses(played),
+            measures=_means(measures) | _measures_of_runs(scores, rule),
             measured={name: len(values) for name, values in measures.items()},
             curves=_curves(played, rule),
-            groups=_groups(played, rule),
+            groups=_groups(marks, rule),
         ),
+        runs=list(map(fmean, scores)) if rule.over == "runs" else [],
+        conditions=[_condition(track, *extra, manifest.rules) for extra in extras],
     )
-    return Summary(track.refine(result, judged, manifest.rules), scores)
+    everything = [*played, *(pair for _, pairs in extras for pair in pairs)]
+    return Summary(track.refine(result, everything, manifest.rules), scores)
 
 
 def estimate(table: ArrayLike, aggregate: str, rule: Aggregation) -> stats.Estimate:
     """Of a table of a track's scores. Results and boards both use it, and so agree."""
-    found = stats.estimate(table, aggregate, bounds=rule.bounds)
+    found = stats.estimate(table, aggregate, bounds=rule.bounds, over=rule.over)
     if found.ci is None or aggregate == "optimality_gap":
         return found
     return stats.Estimate(found.value, max(found.ci[0], rule.floor), min(found.ci[1], rule.ceiling))
 
 
-def _groups(played: _Played, rule: Aggregation) -> dict[str, dict[str, Group]]:
+def _marks(track: Track, played: _Played, rules: Mapping[str, Any]) -> list[_Mark]:
+    return [
+        _Mark(part, score, episode, outcome)
+        for (episode, outcome), pooled in zip(played, track.pool(played, rules), strict=True)
+        for part, score in zip(
+            episode.scored, outcome.parts or [pooled] * len(episode.scored), strict=True
+        )
+    ]
+
+
+def _table(marks: Sequence[_Mark]) -> list[list[float]]:
+    score_of = {(mark.part.task, mark.episode.run): mark.score for mark in marks}
+    tasks = dict.fromkeys(task for task, _ in score_of)
+    return [[score_of[task, run] for task in tasks] for run in sorted({run for _, run in score_of})]
+
+
+def _losses(played: _Played) -> list[Loss]:
+    faults = Counter(outcome.fault for _, outcome in played if outcome.fault)
+    return [Loss(reason=reason, episodes=count) for reason, count in faults.most_common()]
+
+
+def _measures_of_runs(table: Sequence[Sequence[float]], rule: Aggregation) -> dict[str, float]:
+    if rule.over != "runs":
+        return {}
+    runs = list(map(fmean, table))
+    return {MEAN_OF_RUNS.measure: fmean(runs), SPREAD_OF_RUNS.measure: max(runs) - min(runs)}
+
+
+def _condition(
+    track: Track, condition: Condition, played: _Played, rules: Mapping[str, Any]
+) -> ConditionScore:
+    rule, scores = track.aggregation, _table(_marks(track, played, rules))
+    overall = estimate(scores, rule.aggregate, rule)
+    measures = _collect(pair for _, outcome in played for pair in outcome.measures.items())
+    return ConditionScore(
+        name=condition.name,
+        title=condition.title,
+        score=overall.value,
+        ci=overall.ci,
+        runs=list(map(fmean, scores)),
+        episodes=len(played),
+        lost=_losses(played),
+        measures=_means(measures) | _measures_of_runs(scores, rule),
+    )
+
+
+def _groups(marks: Sequence[_Mark], rule: Aggregation) -> dict[str, dict[str, Group]]:
     members = _collect(
-        (label, (episode, outcome))
-        for episode, outcome in played
-        for label in {**episode.groups, "family": episode.family}.items()
+        (label, mark)
+        for mark in marks
+        for label in {**mark.part.groups, "family": mark.part.family}.items()
     )
     groups: dict[str, dict[str, Group]] = {}
-    for (grouping, name), episodes in members.items():
-        groups.setdefault(grouping, {})[name] = _group(episodes, rule)
+    for (grouping, name), own in members.items():
+        groups.setdefault(grouping, {})[name] = _group(own, rule)
     return groups
 
 
-def _group(played: _Played, rule: Aggregation) -> Group:
+def _group(marks: Sequence[_Mark], rule: Aggregation) -> Group:
     # In the manifest's order, so that a group of all tasks gets the result's own interval.
     by_task = defaultdict(list)
-    for episode, outcome in played:
-        by_task[episode.task].append(outcome.score)
+    for mark in marks:
+        by_task[mark.part.task].append(mark.score)
+    # An episode with parts measures all of them at once, which tells nothing of a few.
+    measures = _means(_measures([(m.episode, m.outcome) for m in marks if not m.episode.parts]))
     ci = None
     # A group that holds only some runs of a task makes no table to resample.
     if len({len(runs) for runs in by_task.values()}) == 1:
         table = list(zip(*by_task.values(), strict=True))
         ci = estimate(table, "mean", rule).ci
+        measures |= _measures_of_runs(table, rule)
     return Group(
-        score=fmean(outcome.score for _, outcome in played),
+        score=fmean(mark.score for mark in marks),
         ci=ci,
-        episodes=len(played),
-        measures=_means(_measures(played)),
+        episodes=len({(mark.episode.task, mark.episode.run) for mark in marks}),
+        measures=measures,
     )
 
 
@@ -138,9 +223,9 @@ def _point(at: int, values: Sequence[tuple[str, float]], rule: Aggregation) -> C
     # Tasks that lack the point in some runs make no table, so their episodes are pooled.
     is_table = len({len(runs) for runs in by_task}) == 1
     table = list(zip(*by_task, strict=True)) if is_table else [(value,) for value in pooled]
-    # A gap to the best score means nothing for a measure in other units.
-    aggregate = "mean" if rule.aggregate == "optimality_gap" else rule.aggregate
-    found = stats.estimate(table, aggregate, _CURVE_REPS)
+    # A gap to the best score, or a best run, means nothing for a measure in other units.
+    aggregate = "mean" if rule.aggregate in ("optimality_gap", "best_run") else rule.aggregate
+    found = stats.estimate(table, aggregate, _CURVE_REPS, over=rule.over)
     # fmean is exact, so the value does not depend on the order of the episodes.
     value = fmean(pooled) if aggregate == "mean" else found.value
     return CurvePoint(at=at, value=value, episodes=len(pooled), ci=found.ci)

@@ -9,7 +9,7 @@ from worldboard.app._api._queries import BoardQuery, PageQuery, VersionQuery, Vi
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, BenchmarkPage, Leaderboard
-from worldboard.store import benchmarks, boards
+from worldboard.store import agreements, benchmarks, boards
 
 api = APIBlueprint("benchmarks_api", __name__, tag="Benchmarks")
 
@@ -56,7 +56,9 @@ def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
     )
     more = query.offset + query.limit < board.total
     next_page = query.next_page(more=more, slug=slug, version=board.version, **view.query)
-    return board.model_copy(update={"next": next_page})
+    with boards.opened(site, slug, board.version, view, reader()) as opened:
+        siblings = list(map(agreements.in_brief, agreements.with_siblings(site, opened)))
+    return board.model_copy(update={"next": next_page, "siblings": siblings})
 
 
 @api.get("/benchmarks/<slug>/leaderboard.csv")

@@ -7,7 +7,7 @@ from typing import Any
 from apiflask import APIFlask
 
 from worldboard.app._problems import MEDIA_TYPE
-from worldboard.schemas import Problem
+from worldboard.schemas import Order, Problem
 
 Responses = dict[int | str, dict[str, Any]]
 
@@ -55,6 +55,11 @@ UPLOAD_BODY = {
                         "description": "Keep it to your team, and off the board, until you "
                         "publish it.",
                     },
+                    "condition": {
+                        "type": "string",
+                        "description": "Extra conditions to play, from the benchmark's "
+                        "`conditions`, or `all`. Repeat the field, or put commas between them.",
+                    },
                 },
             }
         }
@@ -66,6 +71,10 @@ _PARENT_PREFIX = re.compile(r'(?<="#/components/schemas/)\w+\.')
 
 def problems(causes: dict[int, str]) -> Responses:
     return {status: _problem(cause) for status, cause in causes.items()}
+
+
+def json_body(kind: type[Order]) -> dict[str, Any]:
+    return {"content": {"application/json": {"schema": kind.model_json_schema()}}}
 
 
 def file_response(media_type: str, description: str) -> Responses:

@@ -8,7 +8,7 @@ from apiflask import APIBlueprint
 from flask import url_for
 
 from worldboard.app import _bodies, _orders
-from worldboard.app._api._openapi import NEEDS_TOKEN, problems
+from worldboard.app._api._openapi import NEEDS_TOKEN, json_body, problems
 from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
 from worldboard.errors import ConflictError
@@ -17,7 +17,6 @@ from worldboard.schemas import (
     DataImport,
     DataImportList,
     ImportOrder,
-    Order,
     RerunOrder,
     Reruns,
     Retirement,
@@ -62,10 +61,6 @@ def _for_admins(
         return documented
 
     return decorate
-
-
-def _json(kind: type[Order]) -> dict[str, Any]:
-    return {"content": {"application/json": {"schema": kind.model_json_schema()}}}
 
 
 def _import_form() -> dict[str, Any]:
@@ -114,9 +109,9 @@ def get_import(import_id: int) -> DataImport:
 
 @api.patch(_VERSION)
 @api.output(Benchmark, description="The version, on its new terms.")
-@_for_admins(_NO_VERSION | _BAD_FIELD | {409: "It has closed."}, _json(Terms))
+@_for_admins(_NO_VERSION | _BAD_FIELD | {409: "It has closed."}, json_body(Terms))
 def set_terms(slug: str, version: int) -> Benchmark:
-    """Set a version's closing date or quotas
+    """Set a version's closing date, quotas or conditions
 
     A field that is left out stays as it is.
     """
@@ -159,7 +154,7 @@ def preview_retirement(slug: str, version: int) -> Retirement:
 @api.output(Benchmark, description="It is retired.")
 @_for_admins(
     _NO_VERSION | _BAD_FIELD | {409: "It is a draft or retired, or `confirm` is not true."},
-    _json(RetirementOrder),
+    json_body(RetirementOrder),
 )
 def retire_version(slug: str, version: int) -> Benchmark:
     """Close a version, and make its hidden episodes and their worlds public"""
@@ -172,7 +167,7 @@ def retire_version(slug: str, version: int) -> Benchmark:
 @api.post(f"{_VERSION}/reruns")
 @api.output(Reruns, status_code=202, description="They are queued.")
 @_for_admins(
-    _NO_VERSION | _BAD_FIELD | {409: "It has closed, or is its own source."}, _json(RerunOrder)
+    _NO_VERSION | _BAD_FIELD | {409: "It has closed, or is its own source."}, json_body(RerunOrder)
 )
 def rerun_submissions(slug: str, version: int) -> Reruns:
     """Score another version's uploads on this one
@@ -189,7 +184,7 @@ def rerun_submissions(slug: str, version: int) -> Reruns:
     | _NO_VERSION
     | _BAD_FIELD
     | {409: "It is a draft, or its board is not settled yet."},
-    _json(SnapshotOrder),
+    json_body(SnapshotOrder),
 )
 def take_snapshot(slug: str, version: int) -> tuple[Snapshot, dict[str, str]]:
     """Freeze a board at a permanent address"""

@@ -46,7 +46,8 @@ class ViewQuery(SealedQuery, VersionQuery):
     group: str | None = None
     """Only these tasks, by any grouping, as in `chance:stochastic`."""
     aggregate: str | None = None
-    """`mean`, `iqm`, `median` or `optimality_gap`. The version's own, if left out."""
+    """`mean`, `iqm`, `median` or `optimality_gap`. The version's own, such as `best_run`, if left
+    out."""
 
     @property
     def view(self) -> View:

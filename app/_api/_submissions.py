@@ -6,19 +6,20 @@ from contextlib import ExitStack
 from apiflask import APIBlueprint
 from flask import Response, request, send_file, url_for
 
-from worldboard.app import _bodies, _gzipped
+from worldboard.app import _bodies, _gzipped, _orders
 from worldboard.app._api._openapi import (
     NEEDS_TOKEN,
     UPLOAD_BODY,
     Responses,
     file_response,
+    json_body,
     problems,
 )
 from worldboard.app._api._queries import SubmissionsQuery
 from worldboard.app._callers import bearer, reader
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
-from worldboard.schemas import EpisodeList, Receipt, Submission, SubmissionPage
+from worldboard.schemas import ConditionOrder, EpisodeList, Receipt, Submission, SubmissionPage
 from worldboard.store import episodes, status, submissions
 
 api = APIBlueprint("submissions_api", __name__, tag="Submissions")
@@ -54,15 +55,16 @@ def submit() -> tuple[Receipt, dict[str, str]]:
     A worker opens the file later. If it can be neither run nor read as a model's outputs, the
     submission fails and `error` says why. Refused outputs cost no quota.
     A file that the team has already sent to this version gives the earlier submission, with
-    `duplicate` set, and costs no quota.
+    `duplicate` set, and costs no quota. It keeps its score, and plays the conditions it lacked.
     """
     site, account = current_site(), bearer()
     _bodies.read_upload_form()
     slug = request.form.get("benchmark", "").strip()
     if not slug:
         raise InputError("The form names no benchmark. Give its slug in the field 'benchmark'.")
-    accepted = _bodies.upload().hand_in(account, slug)
-    receipt = Receipt(**dict(status.get(site, accepted.id, account)), duplicate=accepted.duplicate)
+    accepted, added = _bodies.upload().hand_in(account, slug)
+    submission = status.get(site, accepted.id, account)
+    receipt = Receipt(**dict(submission), duplicate=accepted.duplicate, added_conditions=added)
     return receipt, {"Location": url_for(".get_submission", id=accepted.id)}
 
 
@@ -91,6 +93,29 @@ def get_submission(id: str) -> Submission:
     return status.get(current_site(), id, reader())
 
 
+@api.post("/submissions/<id>/conditions")
+@api.output(Submission, description="They are queued, or it had them.")
+@api.doc(
+    security=NEEDS_TOKEN,
+    extensions={"requestBody": json_body(ConditionOrder)},
+    responses=problems(
+        _UNKNOWN_OR_FOREIGN
+        | {
+            409: "It failed or was cancelled, or so was the condition, or its version has closed.",
+            422: "The benchmark has no such condition.",
+        }
+    ),
+)
+def add_conditions(id: str) -> Submission:
+    """Have a submission play extra conditions
+
+    Its score stays, and it costs no quota. Each condition is played once.
+    """
+    account, order = bearer(), _orders.from_json(ConditionOrder)
+    submissions.add_conditions(current_site(), account, id, order.conditions)
+    return status.get(current_site(), id, account)
+
+
 @api.post("/submissions/<id>/cancel")
 @api.output(Submission, description="It is cancelled.")
 @api.doc(
@@ -98,7 +123,10 @@ def get_submission(id: str) -> Submission:
     responses=problems(_UNKNOWN_OR_FOREIGN | {409: "It has ended, or the sealed scores are out."}),
 )
 def cancel_submission(id: str) -> Submission:
-    """Stop a submission that has not ended"""
+    """Stop a submission that has not ended
+
+    One that is scored keeps its score, and stops playing its pending conditions.
+    """
     submissions.cancel(current_site(), bearer(), id)
     return status.get(current_site(), id, reader())
 

@@ -9,10 +9,11 @@ from pydantic import Field
 from worldboard.app._api._queries import ViewQuery
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
+from worldboard.app._pages import _axes
 from worldboard.app._pages._frame import Frame
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Benchmark, Submission
-from worldboard.store import benchmarks, boards, plays, status
+from worldboard.store import agreements, benchmarks, boards, plays, status
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
 
@@ -52,8 +53,12 @@ def board(slug: str, query: _BoardQuery, version: int | None = None) -> str:
     last_page = max(1, math.ceil(board.total / _ENTRIES_ON_A_PAGE))
     if query.page > last_page:
         raise NotFoundError(f"This board has no page {query.page}. Its last is {last_page}.")
+    with frame.opened() as opened:
+        siblings = agreements.with_siblings(site, opened)
     return render_template(
         "board.html",
+        siblings=siblings,
+        axes=_axes,
         frame=frame,
         board=board,
         playable=benchmark.state != "draft" and plays.playable(site, benchmark),

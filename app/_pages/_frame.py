@@ -2,16 +2,15 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 from flask import request, url_for
 
-from worldboard import stats
 from worldboard.app._api._queries import ViewQuery
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, View
-from worldboard.store import benchmarks, boards
+from worldboard.store import benchmarks, boards, views
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,10 @@ class Frame:
     view: View
     """With no `aggregate` where it is the version's own."""
     groups: dict[str, list[str]]
-    aggregates: ClassVar[tuple[str, ...]] = tuple(stats.AGGREGATES)
+
+    @property
+    def aggregates(self) -> tuple[str, ...]:
+        return views.aggregates(self.benchmark.aggregate)
 
     @classmethod
     def of(cls, slug: str, version: int | None, query: ViewQuery) -> "Frame":

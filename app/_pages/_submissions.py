@@ -45,12 +45,12 @@ def upload(slug: str) -> ResponseReturnValue:
         _bodies.read_upload_form()
         csrf.protect()
         typed, sent = request.form, _bodies.upload()
-        accepted = sent.hand_in(member(), slug)
+        accepted, added = sent.hand_in(member(), slug)
     except InputError as error:
         if _problems.wants_json():
             raise
         return _render_form(slug, typed, error), _problems.status_of(error)
-    again = "again" if accepted.duplicate else None
+    again = "extended" if added else "again" if accepted.duplicate else None
     return redirect(url_for(".submission", id=accepted.id, sent=again), 303)
 
 
@@ -71,11 +71,20 @@ def submission(id: str) -> str:
         summary=wording.summary_of_kit(benchmark.track, shown.name) if shown.baseline else None,
         entry=boards.entry_of(site, id) if shown.result else None,
         final=boards.entry_of(site, id, View(sealed=True)) if shown.sealed_result else None,
-        sent_again=request.args.get("sent") == "again",
+        sent=request.args.get("sent"),
         episodes=played,
         logs=_log_tails(id, played),
         may_manage=submissions.may_manage(site, visitor(), id),
     )
+
+
+@pages.post("/submissions/<id>/conditions")
+@login_required
+def add_conditions(id: str) -> ResponseReturnValue:
+    if not (ticked := request.form.getlist("condition")):
+        raise InputError("No condition was chosen. Go back, and tick at least one.")
+    submissions.add_conditions(current_site(), member(), id, ticked)
+    return redirect(url_for(".submission", id=id), 303)
 
 
 @pages.post("/submissions/<id>/cancel")
@@ -109,6 +118,7 @@ def _render_form(slug: str, typed: Mapping[str, str], error: InputError | None =
         settings=site.settings,
         too_large=TooLargeError.past(site.settings.max_upload_mib),
         typed=typed,
+        ticked=request.form.getlist("condition") if typed else (),
         error=error,
     )
 

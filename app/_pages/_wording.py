@@ -8,6 +8,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
+from worldboard._plurals import plural
+
 _SPANS = ((86_400, "day"), (3600, "hour"), (60, "minute"))
 
 
@@ -24,8 +26,8 @@ def amount(value: float) -> str:
     return number(value) if value >= 1 else f"{Decimal(f'{value:.2g}'):f}"
 
 
-def counted(count: float, noun: str, plural: str | None = None) -> str:
-    return f"{number(count)} {noun if count == 1 else plural or f'{noun}s'}"
+def counted(count: float, noun: str, many: str | None = None) -> str:
+    return f"{number(count)} {noun if count == 1 else many or plural(noun)}"
 
 
 def size(count: float) -> str:
@@ -77,7 +79,7 @@ def _time(when: datetime, layout: str) -> Markup:
 
 
 _ALL: tuple[Callable[..., Any], ...] = (
-    *(score, number, amount, counted, size, words),
+    *(score, number, amount, counted, plural, size, words),
     *(day, moment, ago, along, with_code, paragraphs),
 )
 FILTERS = {function.__name__: function for function in _ALL}

@@ -62,6 +62,7 @@ def run(
         list[str] | None,
         typer.Option(metavar="PATTERN", help="Play only such tasks: 'rink/*' or '*/planning'."),
     ] = None,
+    conditions: options.Conditions = None,
     logs: Annotated[bool, typer.Option("--logs", help="Show every episode's log.")] = False,
     evidence: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save the evidence bundle.")
@@ -88,7 +89,7 @@ def run(
     from worldboard.evidence import Subject, write_bundle
     from worldboard.gateway import read_config
     from worldboard.results import summarise
-    from worldboard.tracks import Manifest
+    from worldboard.tracks import Manifest, choose_conditions
 
     # So that sandboxes are removed on SIGTERM as on Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -110,7 +111,10 @@ def run(
         episode_seconds=episode_seconds,
     )
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
-    episodes = len(manifest.positions(manifest.ranked_split))
+    chosen = choose_conditions(manifest, conditions or ())
+    episodes = len(
+        [*manifest.positions(manifest.ranked_split), *manifest.condition_positions(chosen)]
+    )
     say(f"Playing {episodes} episodes of {dataset.title}.")
     with progress_of("Episodes") as progress:
         commentary = _Commentary(manifest, track.aggregation.unit, every=logs)
@@ -129,12 +133,19 @@ def run(
             on_record=on_record,
             models=models,
             on_outage=lambda outage: say(f"{outage} The episode is played again."),
+            conditions=chosen,
         )
-    result = summarise(manifest, {record.position: record.outcome for record in records}).result
+    outcomes = {record.position: record.outcome for record in records}
+    result = summarise(manifest, outcomes, conditions=chosen).result
     if as_json:
         print(result.model_dump_json(indent=2))
     else:
-        show_result(result, track.aggregation.unit, track.columns)
+        show_result(
+            result,
+            track.aggregation.unit,
+            track.columns_for(manifest.rules),
+            track.references(manifest.rules),
+        )
     if spending := _spending(records):
         (say if as_json else print)(spending)
     show_cautions(track.cautions(manifest.rules))
@@ -184,5 +195,6 @@ class _Commentary:
         log = record.log.decode(errors="replace")
         if record.outcome.fault is None:
             log = f"{log.rstrip()}\n{record.outcome.note}".lstrip()
-        heading = f"{episode.task}, {self._unit} {episode.run}, scored {record.outcome.score:.3f}"
-        show_log(heading, log, whole=self._every)
+        under = f", under {episode.condition}" if episode.condition else ""
+        name = f"{episode.task}, {self._unit} {episode.run}{under}"
+        show_log(f"{name}, scored {record.outcome.score:.3f}", log, whole=self._every)

@@ -20,7 +20,8 @@ def leaderboard(
         str | None, typer.Option(help="Only these tasks, as in chance:stochastic.")
     ] = None,
     aggregate: Annotated[
-        str | None, typer.Option(help="Rank by mean, iqm, median or optimality_gap.")
+        str | None,
+        typer.Option(help="Rank by mean, iqm, median, optimality_gap or the board's own."),
     ] = None,
     sealed: Annotated[
         bool, typer.Option("--sealed", help="The final standings of a closed version.")

@@ -45,6 +45,14 @@ TrackSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="A setting of the track's, as in horizon=24."),
 ]
+Conditions = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--condition",
+        metavar="NAME",
+        help="An extra condition to play, which is not ranked. Several with commas, or 'all'.",
+    ),
+]
 MemoryMib = Annotated[int | None, typer.Option(help="Memory.", rich_help_panel=_LIMITS)]
 Cpus = Annotated[float | None, typer.Option(help="Processor cores.", rich_help_panel=_LIMITS)]
 ReplySeconds = Annotated[

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from worldboard._plurals import plural
 from worldboard.cli import _options as options
 from worldboard.cli import _versions
 from worldboard.errors import InputError, NotFoundError
@@ -71,6 +72,12 @@ def import_(
     sealed_from: SealedFrom = None,
     runs: options.Runs = None,
     settings: options.TrackSettings = None,
+    conditions: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--condition", metavar="NAME", help="Every submission plays this extra one, or 'all'."
+        ),
+    ] = None,
     memory_mib: options.MemoryMib = None,
     cpus: options.Cpus = None,
     reply_seconds: options.ReplySeconds = None,
@@ -88,6 +95,7 @@ def import_(
         hidden=hidden,
         runs=runs,
         seal=seal,
+        conditions=",".join(conditions or ()),
         memory_mib=memory_mib,
         cpus=cpus,
         reply_seconds=reply_seconds,
@@ -211,8 +219,9 @@ def _report(made: "Benchmark", is_new: bool) -> None:
     name = f"{'the draft ' if is_draft else ''}{made.slug} v{made.version}"
     verb = ("Made" if is_draft else "Published") if is_new else "Nothing has changed since"
     sealed = f" Sealed tasks: {made.sealed_tasks}." if made.sealed_tasks else ""
+    runs = plural(made.unit).capitalize()
     print(
-        f"{verb} {name}. Tasks: {made.tasks}. {made.unit.capitalize()}s of each: {made.runs}. "
+        f"{verb} {name}. Tasks: {made.tasks}. {runs} of each: {made.runs}. "
         f"Data: {'hidden' if made.hidden else 'public'}.{sealed}\nDigest {made.digest}"
     )
     show_cautions(made.cautions)

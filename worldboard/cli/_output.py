@@ -11,7 +11,17 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-from worldboard.schemas import Column, Entry, Leaderboard, Result, TaskScore
+from worldboard._plurals import plural
+from worldboard.schemas import (
+    Column,
+    ConditionScore,
+    Entry,
+    Leaderboard,
+    Reference,
+    Result,
+    Sibling,
+    TaskScore,
+)
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_LINES = 20
@@ -71,7 +81,9 @@ def show_cautions(cautions: Iterable[str]) -> None:
         say(f"Caution: {caution}")
 
 
-def show_result(result: Result, unit: str, columns: Sequence[Column] = ()) -> None:
+def show_result(
+    result: Result, unit: str, columns: Sequence[Column] = (), references: Sequence[Reference] = ()
+) -> None:
     by_task = result.diagnostics.groups.get("task", {})
     beside = columns if by_task else ()
 
@@ -82,6 +94,8 @@ def show_result(result: Result, unit: str, columns: Sequence[Column] = ()) -> No
 
     _table(("Task", "Family", "Score", *(each.heading for each in beside)), map(row, result.tasks))
     print(f"\nScore {result.score:.3f}, 95% interval {_interval(result.ci, unit)}")
+    if result.runs:
+        print(f"{plural(unit).capitalize()}: {_each(result.runs)}")
     for column in columns:
         if (value := result.diagnostics.measures.get(column.measure)) is not None:
             print(f"{column.heading}: {column.written(value)}")
@@ -89,6 +103,37 @@ def show_result(result: Result, unit: str, columns: Sequence[Column] = ()) -> No
         print(
             plain(f"Lost {loss.episodes} of {result.diagnostics.episodes} episodes. {loss.reason}")
         )
+    _show_references(references)
+    if result.conditions:
+        print()
+        _show_conditions(result.conditions, unit)
+
+
+def _show_conditions(conditions: Sequence[ConditionScore], unit: str) -> None:
+    _table(
+        ("Condition", "Score", "95% interval", plural(unit).capitalize()),
+        ((it.name, f"{it.score:.3f}", _interval(it.ci, unit), _each(it.runs)) for it in conditions),
+    )
+    for it in conditions:
+        for loss in it.lost:
+            print(plain(f"Lost {loss.episodes} of {it.episodes} under {it.name}. {loss.reason}"))
+
+
+def _show_references(references: Sequence[Reference]) -> None:
+    for each in references:
+        print(plain(f"For reference, {each.label}: {each.score:.3f}. {each.meaning}".rstrip()))
+
+
+def _show_sibling(sibling: Sibling) -> None:
+    figures = f"Entries on both: {sibling.shared}."
+    if sibling.spearman is not None and sibling.ci:
+        low, high = sibling.ci
+        figures += f" Spearman's rho {sibling.spearman:.3f}, 95% interval {low:.3f} to {high:.3f}."
+    print(f"Ranks against {sibling.benchmark} v{sibling.version}: {sibling.verdict}. {figures}")
+
+
+def _each(scores: Iterable[float]) -> str:
+    return ", ".join(f"{score:.3f}" for score in scores)
 
 
 def show_board(board: Leaderboard) -> None:
@@ -99,16 +144,20 @@ def show_board(board: Leaderboard) -> None:
     tasks = (
         f"{board.tasks} task{'s' * (board.tasks != 1)}{f' in {view.group}' if view.group else ''}"
     )
+    aggregate = f"best {board.unit}" if view.aggregate == "best_run" else view.aggregate
     order = ". Lower is better" if board.lower_is_better else ""
     print(f"{board.benchmark} v{board.version}, scored on {data}")
-    print(plain(f"Ranked by the {view.aggregate} of {tasks}{order}.\n"))
+    print(plain(f"Ranked by the {aggregate} of {tasks}{order}.\n"))
     if board.entries:
         _show_entries(board.entries, board.unit, board.columns)
         print(plain(f"\n{_verdict(board)}"))
         print(
             "Ranks are the range that the data allow. "
-            f"Intervals are over the {board.unit}s of these tasks."
+            f"Intervals are over the {plural(board.unit)} of these tasks."
         )
+        _show_references(board.references)
+        for sibling in board.siblings:
+            _show_sibling(sibling)
     elif not board.stale:
         print("No entries yet.")
     if board.stale:
@@ -154,8 +203,8 @@ def _verdict(board: Leaderboard) -> str:
         verdict = "This board cannot rank its entries: no two can be told apart."
         if needed and needed > board.runs:
             verdict += (
-                f" About {needed} {board.unit}s of each task, not {board.runs}, would tell the "
-                "first from the last."
+                f" About {needed} {plural(board.unit)} of each task, not {board.runs}, would tell "
+                "the first from the last."
             )
         return verdict
     if first.rank_ci[1] == 1:
@@ -165,7 +214,7 @@ def _verdict(board: Leaderboard) -> str:
 
 
 def _interval(ci: tuple[float, float] | None, unit: str) -> str:
-    return f"none: too few {unit}s" if ci is None else f"{ci[0]:.3f} to {ci[1]:.3f}"
+    return f"none: too few {plural(unit)}" if ci is None else f"{ci[0]:.3f} to {ci[1]:.3f}"
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -19,6 +19,12 @@ Slug = Annotated[str, typer.Argument(metavar="BENCHMARK", help="Such as worldtes
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="A submission's id.")]
 
+_UNPLAYED = {
+    "pending": "is still to be played",
+    "cancelled": "was cancelled",
+    "failed": "was not played, through a fault of the service. Ask for it again",
+}
+
 
 @commands.command(rich_help_panel=PANEL)
 def submit(
@@ -33,6 +39,7 @@ def submit(
         bool, typer.Option("--private", help="Keep it to your team until you publish it.")
     ] = False,
     wait: Annotated[bool, typer.Option("--wait", help="Wait for the score.")] = False,
+    conditions: options.Conditions = None,
     model: options.Model = None,
     settings: options.ModelSettings = None,
     as_json: options.AsJson = False,
@@ -45,6 +52,7 @@ def submit(
     if (path is None) == (model is None) or (settings and model is None):
         raise InputError("Give either the path of a SUBMISSION, or --model NAME with any --set.")
     how: dict[str, Any] = {"name": name, "team": team, "version": version, "private": private}
+    how["conditions"] = conditions or ()
     with Client() as client:
         if path is None:
             chosen = parse_settings(settings or ())
@@ -62,8 +70,11 @@ def submit(
     if as_json:
         print(submission.model_dump_json(indent=2))
     elif submission.result and scored_on:
-        show_result(submission.result, scored_on.unit, scored_on.columns)
+        show_result(submission.result, scored_on.unit, scored_on.columns, scored_on.references)
         show_cautions(scored_on.cautions)
+        for condition, state in submission.conditions.items():
+            if state != "played":
+                say(f"The condition {condition} {_UNPLAYED[state]}.")
     elif not submission.ended:
         print(submission.id)
     if submission.ended and submission.result is None:
@@ -92,7 +103,9 @@ def _outcome_of(receipt: "Receipt") -> str:
     if not receipt.duplicate:
         return "Submitted"
     where = "withdrawn" if receipt.withdrawn else "private" if receipt.private else "public"
-    return f"Your team has sent this very file before, as {receipt.name!r}, which is {where}"
+    added = ", ".join(receipt.added_conditions)
+    gains = f". It keeps its score, and now also plays {added}" if added else ""
+    return f"Your team has sent this very file before, as {receipt.name!r}, which is {where}{gains}"
 
 
 def _watch(client: "Client", submission_id: str) -> "Submission":
@@ -116,12 +129,14 @@ def _watch(client: "Client", submission_id: str) -> "Submission":
 
 def _state(submission: "Submission") -> str:
     progress = submission.progress
-    if submission.ended:
+    if submission.settled:
         return ""
     if progress.live_workers == 0:
         return "Waiting: the site has no live worker"
     if progress.retrying:
         return "Retrying after a fault of the service"
+    if submission.ended:
+        return "Scored, and playing its conditions"
     if progress.stage == "waiting":
         return f"Queued, at position {progress.queue_position}"
     return progress.stage.capitalize()

@@ -151,6 +151,37 @@ def quota(
 
 
 @commands.command()
+def conditions(
+    slug: Slug,
+    number: Number,
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NAME]...", help="Those that every new submission plays, or 'all'."
+        ),
+    ] = None,
+    none: Annotated[bool, typer.Option("--none", help="Leave all of them to submitters.")] = False,
+    data: options.Data = None,
+) -> None:
+    """Set or show which extra conditions every submission plays."""
+    from worldboard.cli._output import plain
+    from worldboard.schemas import Terms
+    from worldboard.store import Site, benchmarks, lifecycle
+
+    if names and none:
+        raise InputError("Give either the names of conditions, or --none.")
+    with Site(options.site_settings(data)) as site:
+        if names or none:
+            lifecycle.set_terms(site, slug, number, Terms(conditions=",".join(names or ())))
+        offered = benchmarks.get_any(site, slug, number).conditions
+    for each in offered:
+        who = "every submission" if each.required else "on request"
+        print(plain(f"{each.name} ({who}; episodes: {each.episodes}): {each.description}"))
+    if not offered:
+        print(f"{slug} v{number} has no extra conditions.")
+
+
+@commands.command()
 def rerun(
     slug: Slug,
     number: Number,

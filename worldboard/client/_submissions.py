@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from worldboard.errors import InputError, PlatformError, TooLargeError
 from worldboard.limits import MIB
 from worldboard.sandboxes import pack_submission
 from worldboard.schemas import Benchmark, EpisodeList, PlayedEpisode, Receipt, Submission
+from worldboard.tracks import chosen_among
 
 _OUTAGE_SECONDS = 120
 
@@ -35,20 +36,23 @@ class SubmissionCalls(Connection):
         team: str | None = None,
         version: int | None = None,
         private: bool = False,
+        conditions: Iterable[str] = (),
         on_progress: Callable[[int, int], None] = lambda _sent, _size: None,
     ) -> Receipt:
         """Upload a file or a folder: a program, or a model's outputs.
 
         `on_progress` is given the bytes sent, and their total.
         A `private` submission stays with its team, and off the board, until it is published.
+        It also plays `conditions`: names from the benchmark's, or "all".
         """
         source = Path(path)
         name = _default_name(source) if name is None else name
-        fields = self._fields(benchmark, name, team, version, private)
+        fields = self._fields(benchmark, name, team, version, private, conditions)
         with _packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
             limit = self._get(_UploadTerms, "/api/v1/me").max_upload_bytes
-            self._get(Benchmark, route("benchmarks", benchmark), version=version)
+            target = self._get(Benchmark, route("benchmarks", benchmark), version=version)
+            chosen_among([each.name for each in target.conditions], [fields.get("condition", "")])
             if upload.stat().st_size > limit:
                 raise TooLargeError.past(limit // MIB)
             with _ReportingFile(upload, on_progress) as file:
@@ -65,24 +69,36 @@ class SubmissionCalls(Connection):
         team: str | None = None,
         version: int | None = None,
         private: bool = False,
+        conditions: Iterable[str] = (),
     ) -> Receipt:
         """Have the starter kit play with a language model that the site lists."""
         lines = (f"{key}={json.dumps(value)}" for key, value in (settings or {}).items())
-        fields = self._fields(benchmark, name or "", team, version, private)
+        fields = self._fields(benchmark, name or "", team, version, private, conditions)
         fields["settings"] = "\n".join(lines)
         # As a part with no file name, since httpx sends a form without any as another type.
         files = {"model": (None, model.encode(errors="replace"))}
         return self._call(Receipt, "POST", route("submissions"), data=fields, files=files)
 
     def _fields(
-        self, benchmark: str, name: str, team: str | None, version: int | None, private: bool
+        self,
+        benchmark: str,
+        name: str,
+        team: str | None,
+        version: int | None,
+        private: bool,
+        conditions: Iterable[str],
     ) -> dict[str, str]:
         if not self._token:
             raise InputError(
                 f"Submitting needs a token. Make one at {self.url}/account, and put it in "
                 "WORLDBOARD_TOKEN."
             )
-        given = {"team": team, "version": version, "private": "true" if private else None}
+        given = {
+            "team": team,
+            "version": version,
+            "private": "true" if private else None,
+            "condition": ",".join(_listed(conditions)) or None,
+        }
         chosen = {field: str(value) for field, value in given.items() if value is not None}
         return {"benchmark": benchmark, "name": name, **chosen}
 
@@ -96,7 +112,7 @@ class SubmissionCalls(Connection):
         timeout: float | None = None,
         on_update: Callable[[Submission], None] = lambda _: None,
     ) -> Submission:
-        """The submission once it has ended, however. Outlasts a restart of the service.
+        """The submission once it and its conditions have ended, however. Outlasts a restart.
 
         Raises TimeoutError after `timeout` seconds.
         """
@@ -111,12 +127,17 @@ class SubmissionCalls(Connection):
             else:
                 heard = time.monotonic()
                 on_update(submission)
-                if submission.ended:
+                if submission.settled:
                     return submission
             waited = time.monotonic() - started
             if timeout is not None and waited >= timeout:
                 raise TimeoutError(f"Submission {submission_id} has not ended in {timeout:g} s.")
             time.sleep(min(0.25 + waited / 100, 3))
+
+    def add_conditions(self, submission_id: str, conditions: Iterable[str]) -> Submission:
+        """Have it play these too. Its score stays."""
+        path = route("submissions", submission_id, "conditions")
+        return self._call(Submission, "POST", path, json={"conditions": _listed(conditions)})
 
     def cancel(self, submission_id: str) -> Submission:
         return self._call(Submission, "POST", route("submissions", submission_id, "cancel"))
@@ -168,6 +189,10 @@ def _packed(source: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
         pack_submission(source, Path(folder) / "upload")
         yield Path(folder) / "upload"
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _default_name(source: Path) -> str:

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import operator
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
 from typing import IO, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from worldboard.evidence import _chain
 from worldboard.evidence._provenance import dossier_of, provenance_of
@@ -31,6 +32,11 @@ class BundledEpisode(BaseModel):
     chain: str | None = None
     """The last hash of its records. Format 1 has no chains."""
 
+    def __str__(self) -> str:
+        episode = self.episode
+        under = f", under {episode.condition}" if episode.condition else ""
+        return f"{episode.task}, run {episode.run}{under}"
+
 
 class Index(Subject):
     format: Literal[1, 2] = 2
@@ -38,6 +44,8 @@ class Index(Subject):
     track: str
     scorer_version: int
     rules: dict[str, Any]
+    inheriting: list[str] = Field(default_factory=list, exclude_if=operator.not_)
+    """The conditions whose episodes are given the bequest of a ranked one."""
     result: Result | None
     sealed_result: Result | None = None
     provenance: Provenance | None = None
@@ -56,6 +64,10 @@ def episode_path(position: int, part: str) -> str:
 
 def data_path(sha256: str) -> str:
     return f"data/{sha256}"
+
+
+def inheriting(manifest: Manifest) -> list[str]:
+    return [each.name for each in manifest.conditions if each.inherits]
 
 
 def seal_of(fields: Mapping[str, Any]) -> str:
@@ -100,6 +112,7 @@ def write_bundle(
             track=manifest.track,
             scorer_version=manifest.scorer_version,
             rules=manifest.rules,
+            inheriting=inheriting(manifest),
             result=result,
             sealed_result=sealed_result,
             provenance=provenance,

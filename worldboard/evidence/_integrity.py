@@ -15,6 +15,7 @@ from worldboard.evidence._bundle import (
     episode_path,
     seal_of,
 )
+from worldboard.evidence._claims import is_part_of
 from worldboard.evidence._parts import read, unpacked
 from worldboard.evidence._record import Dossier, canonical
 from worldboard.schemas import PlayedEpisode, Submission
@@ -89,12 +90,14 @@ def differences(
     """Whoever rewrites a bundle can chain it again, but cannot change the site's hashes."""
     if (index.benchmark, index.version) != (submission.benchmark, submission.version):
         yield f"The site scored it on {submission.benchmark} v{submission.version}."
-    for name in ("result", "sealed_result", "provenance"):
+    if index.result is not None and not is_part_of(index.result, submission.result):
+        yield "The bundle's result is not the site's."
+    for name in ("sealed_result", "provenance"):
         if getattr(index, name) not in (None, getattr(submission, name)):
             yield f"The bundle's {name.replace('_', ' ')} is not the site's."
     on_site = {each.position: each for each in played}
     for each in index.episodes:
-        known, name = on_site.get(each.position), f"{each.episode.task}, run {each.episode.run}"
+        known, name = on_site.get(each.position), str(each)
         if known is None:
             yield f"{name}: the site shows you no such episode. Hidden ones need an admin's token."
         elif known.chain not in (None, each.chain) or known.score != each.outcome.score:

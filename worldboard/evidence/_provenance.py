@@ -48,9 +48,9 @@ def dossier_of(record: Record, manifest: Manifest, digest: str) -> Dossier:
 
 
 def provenance_of(manifest: Manifest, episodes: Iterable[EpisodeProvenance]) -> Provenance:
-    """For anyone to read, so sealed episodes have no part in it."""
-    splits = {each: episode.split for each, episode in enumerate(manifest.episodes)}
-    unsealed = [each for each in episodes if splits[each.position] != "private"]
+    """For anyone to read, so sealed episodes have no part in it. Nor do extra conditions."""
+    splits = {at: each.split for at, each in enumerate(manifest.episodes) if not each.condition}
+    unsealed = [each for each in episodes if splits.get(each.position) in ("dev", "test")]
     unsealed.sort(key=lambda each: each.position)
     ranked = [each for each in unsealed if splits[each.position] == manifest.ranked_split]
     reasons = sorted({reason for each in ranked for reason in each.unrepeatable})

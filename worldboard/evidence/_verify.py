@@ -19,13 +19,15 @@ from worldboard.evidence._bundle import (
     Index,
     data_path,
     episode_path,
+    inheriting,
 )
 from worldboard.evidence._chain import TRANSCRIPT
+from worldboard.evidence._claims import agrees
 from worldboard.evidence._parts import read, unpacked
 from worldboard.judge import Divergence, replay
 from worldboard.results import summarise
-from worldboard.schemas import PlayedEpisode, Provenance, Result, Submission
-from worldboard.tracks import Case, Manifest, Split, Track, get_track
+from worldboard.schemas import Outcome, PlayedEpisode, Provenance, Result, Submission
+from worldboard.tracks import Case, Manifest, Split, Track, get_track, inheritance_of
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, RuntimeError)
 
@@ -75,7 +77,7 @@ def _verify(bundle: zipfile.ZipFile, site: Witness | None) -> Report:
         )
     chained = _integrity.is_chained(bundle, index)
     faults = [
-        f"{each.episode.task}, run {each.episode.run}: {fault}"
+        f"{each}: {fault}"
         for each in index.episodes
         if (fault := _episode_fault(bundle, index, track, each))
         or (chained and (fault := _integrity.chain_fault(bundle, each)))
@@ -110,18 +112,35 @@ def _episode_fault(
             return f"{name} does not match its SHA-256."
     transcript = unpacked(read(bundle, episode_path(claimed.position, TRANSCRIPT)))
     try:
-        outcome = replay(track, Case(claimed.episode, index.rules, files), transcript)
+        case = Case(claimed.episode, index.rules, files, _inheritance(index, track, claimed))
+        outcome = Outcome.model_validate(replay(track, case, transcript))
     except Divergence as divergence:
         return str(divergence)
     except Exception as error:
         return f"the judge cannot play it from these files and rules ({type(error).__name__})."
-    if outcome["score"] != claimed.outcome.score:
-        return (
-            f"the bundle claims {claimed.outcome.score}, and the replay gives {outcome['score']}."
-        )
-    if not _agrees(claimed.outcome.model_dump(), outcome):
+    if outcome.score != claimed.outcome.score:
+        return f"the bundle claims {claimed.outcome.score}, and the replay gives {outcome.score}."
+    if outcome.parts != claimed.outcome.parts:
+        return "the score holds, but those of its tasks differ from the replay's."
+    if outcome.bequest != claimed.outcome.bequest:
+        return "the score holds, but what it leaves to later episodes differs from the replay's."
+    if not agrees(claimed.outcome.model_dump(), outcome.model_dump()):
         return "the score holds, but the note or the measures differ from the replay's."
     return None
+
+
+def _inheritance(index: Index, track: Track, heir: BundledEpisode) -> bytes:
+    """From the claimed outcomes, each of which is replayed in its turn."""
+    if heir.episode.condition not in index.inheriting:
+        return b""
+    ranked = [
+        (each.episode, each.outcome)
+        for each in sorted(index.episodes, key=lambda each: each.position)
+        if (each.episode.split, each.episode.condition) == (heir.episode.split, None)
+    ]
+    if not ranked:
+        raise Divergence("it follows from the ranked episodes, which the bundle does not hold.")
+    return inheritance_of(track, heir.episode, ranked)
 
 
 def _version_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
@@ -133,6 +152,7 @@ def _version_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
     episodes = dict(enumerate(manifest.episodes))
     if (
         (manifest.track, manifest.rules) != (index.track, index.rules)
+        or inheriting(manifest) != index.inheriting
         or not index.files.items() <= manifest.files.items()
         or any(episodes.get(each.position) != each.episode for each in index.episodes)
     ):
@@ -149,19 +169,15 @@ def _version_fault(bundle: zipfile.ZipFile, index: Index) -> str | None:
             continue
         if not manifest.positions(split):
             return f"The bundle claims a score on the {split} split, and the version has none."
-        replayed = summarise(manifest, outcomes, split).result
+        conditions = [each.name for each in claimed.conditions]
+        for name in conditions:
+            if not (own := manifest.positions(split, name)) or not outcomes.keys() >= set(own):
+                return f"The bundle claims a score under {name[:40]!a}, and lacks its episodes."
+        replayed = summarise(manifest, outcomes, split, conditions).result
         # A later release may add fields, so only those that the bundle claims are compared.
-        if not _agrees(claimed.model_dump(exclude_unset=True), replayed.model_dump()):
+        if not agrees(claimed.model_dump(exclude_unset=True), replayed.model_dump()):
             return (
                 f"The result does not follow from the {split} episodes, which score "
                 f"{replayed.score} with the interval {replayed.ci}."
             )
     return None
-
-
-def _agrees(claimed: object, replayed: object) -> bool:
-    if isinstance(claimed, dict) and isinstance(replayed, dict):
-        return all(key in replayed and _agrees(claimed[key], replayed[key]) for key in claimed)
-    if isinstance(claimed, list) and isinstance(replayed, list):
-        return len(claimed) == len(replayed) and all(map(_agrees, claimed, replayed))
-    return claimed == replayed

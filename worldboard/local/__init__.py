@@ -6,7 +6,7 @@ import queue
 import socket
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -19,15 +19,16 @@ from worldboard.gateway import Config, Gateway, MemoryLedger, Outage
 from worldboard.handout import read_dev_split
 from worldboard.local._dev_cache import dev_split
 from worldboard.local._records import Records
-from worldboard.sandboxes import Backend, open_backend, pack_submission
+from worldboard.sandboxes import Backend, Image, open_backend, pack_submission
 from worldboard.sandboxes.relay import Entrant, Relay, naming_both_kinds, pieces_of
-from worldboard.schemas import Recipe
+from worldboard.schemas import Outcome, Recipe
 from worldboard.tracks import (
     Dataset,
     Manifest,
     Progress,
     Track,
     import_options,
+    inheritance_at,
     shipped_benchmarks,
     track_for_data,
 )
@@ -69,7 +70,9 @@ def narrowed(dataset: Dataset, patterns: Sequence[str]) -> Dataset:
         )
 
     episodes = [episode for episode in dataset.episodes if fits(episode.task)]
-    if not episodes:
+    if not any(episode.condition is None for episode in episodes):
+        if any(fits(part.task) for episode in dataset.episodes for part in episode.parts):
+            raise InputError("One episode plays all of these tasks together. Leave out --only.")
         example = dataset.episodes[0].task
         raise NotFoundError(f"No task fits {' or '.join(patterns)}. Names are like {example}.")
     return replace(dataset, episodes=episodes)
@@ -84,18 +87,19 @@ def play_all(
     on_record: Callable[[Record], None] = lambda _: None,
     models: Config | None = None,
     on_outage: Callable[[Outage], None] = lambda _: None,
+    conditions: Collection[str] = (),
 ) -> Records:
-    """The records of all the manifest's ranked episodes, in its order.
+    """The records of the manifest's ranked episodes and those of `conditions`, in its order.
 
     `models` are reached with keys from the environment. An episode that meets an outage is played
     again, as often as they allow.
     """
     unplayed: queue.SimpleQueue[int | None] = queue.SimpleQueue()
-    positions = manifest.positions(manifest.ranked_split)
-    jobs = min(jobs, len(positions))
-    for position in (*positions, *[None] * jobs):
-        unplayed.put(position)
+    ranked = manifest.positions(manifest.ranked_split)
+    extra = manifest.condition_positions(conditions)
+    heirs = [position for position in extra if manifest.inherits(position)]
     records = Records()
+    outcomes: dict[int, Outcome] = {}
     stopping, one_at_a_time = threading.Event(), threading.Lock()
     ledger = MemoryLedger()
 
@@ -108,9 +112,10 @@ def play_all(
             relay = Relay(backend, entrant, manifest, read_file, stopping.is_set, gateway)
             try:
                 while position is not None:
-                    record = relay.play(position)
+                    record = relay.play(position, inheritance_at(manifest, position, outcomes))
                     with one_at_a_time:
                         records.append(record)
+                        outcomes[position] = record.outcome
                         on_record(record)
                     position = unplayed.get()
             except Outage as outage:
@@ -121,9 +126,15 @@ def play_all(
                 relay.close()
 
     with _prepared(submission, manifest) as prepared, ThreadPoolExecutor(jobs) as pool:
+        if extra and not isinstance(prepared[1], Image):
+            raise InputError("Only a program can play extra conditions. Leave out --condition.")
         try:
-            for done in as_completed([pool.submit(play_some, *prepared) for _ in range(jobs)]):
-                done.result()
+            for wave in ([at for at in (*ranked, *extra) if at not in heirs], heirs):
+                players = range(min(jobs, len(wave)))
+                for position in (*wave, *(None for _ in players)):
+                    unplayed.put(position)
+                for done in as_completed([pool.submit(play_some, *prepared) for _ in players]):
+                    done.result()
         finally:
             stopping.set()
     return records

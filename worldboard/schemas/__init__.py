@@ -1,7 +1,7 @@
 """The shapes of the HTTP API. Pages, the client and `worldboard run` show the same ones."""
 
-from worldboard._columns import Column
-from worldboard.schemas._benchmarks import Benchmark, BenchmarkPage, Quota, State
+from worldboard._columns import Column, Reference
+from worldboard.schemas._benchmarks import Benchmark, BenchmarkPage, OfferedCondition, Quota, State
 from worldboard.schemas._board_views import (
     Agreement,
     Citation,
@@ -18,9 +18,11 @@ from worldboard.schemas._board_views import (
 )
 from worldboard.schemas._boards import (
     BoardHead,
+    Concord,
     Entry,
     HumanRow,
     Leaderboard,
+    Sibling,
     Verdict,
     View,
 )
@@ -36,8 +38,8 @@ from worldboard.schemas._gateway import (
     UpstreamList,
 )
 from worldboard.schemas._results import (
-    CurvePoint,
     ConditionScore,
+    CurvePoint,
     Diagnostics,
     Group,
     Loss,
@@ -47,6 +49,7 @@ from worldboard.schemas._results import (
 )
 from worldboard.schemas._shape import Problem, Shape
 from worldboard.schemas._submissions import (
+    ConditionState,
     EpisodeList,
     PlayedEpisode,
     Progress,
@@ -58,6 +61,7 @@ from worldboard.schemas._submissions import (
 )
 from worldboard.schemas._versions import (
     Changes,
+    ConditionOrder,
     DataImport,
     DataImportList,
     Difference,
@@ -89,7 +93,10 @@ __all__ = [
     "Citation",
     "Column",
     "Comparison",
+    "Concord",
+    "ConditionOrder",
     "ConditionScore",
+    "ConditionState",
     "CostBoard",
     "CurvePoint",
     "DataImport",
@@ -114,6 +121,7 @@ __all__ = [
     "Milestone",
     "ModelUse",
     "Move",
+    "OfferedCondition",
     "OfferedModel",
     "OfferedUpstream",
     "Order",
@@ -127,12 +135,14 @@ __all__ = [
     "Quota",
     "Receipt",
     "Recipe",
+    "Reference",
     "RerunOrder",
     "Reruns",
     "Result",
     "Retirement",
     "RetirementOrder",
     "Shape",
+    "Sibling",
     "Snapshot",
     "SnapshotInfo",
     "SnapshotOrder",

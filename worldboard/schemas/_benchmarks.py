@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from worldboard._columns import Column
+from worldboard._columns import Column, Reference
 from worldboard.limits import Limits
 from worldboard.schemas._shape import Shape
 
@@ -19,6 +19,18 @@ class Quota(Shape):
     """To the benchmark, in any 24 hours."""
     total: int
     """To this version."""
+
+
+class OfferedCondition(Shape):
+    """Another way to play a version's tasks, which is scored but not ranked."""
+
+    name: str
+    title: str
+    description: str
+    episodes: int
+    """How many it adds to a submission."""
+    required: bool
+    """The organiser has every new submission play it."""
 
 
 class Benchmark(Shape):
@@ -58,6 +70,11 @@ class Benchmark(Shape):
     """Why the ranking may mean little, and what to change."""
     columns: list[Column] = Field(default_factory=list)
     """The measures that its board shows beside the score."""
+    references: list[Reference] = Field(default_factory=list)
+    """What policies that take no skill score."""
+    episodes: int | None = None
+    """How many a submission plays, without conditions. Null in old snapshots."""
+    conditions: list[OfferedCondition] = Field(default_factory=list)
 
     @property
     def is_over(self) -> bool:

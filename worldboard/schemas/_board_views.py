@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from worldboard.schemas._boards import BoardHead, Entry
+from worldboard.schemas._boards import BoardHead, Concord, Entry
 from worldboard.schemas._shape import Shape
 
 
@@ -92,7 +92,7 @@ class Timeline(BoardHead):
 
 
 class Match(Shape):
-    """One team's entry of one name, on two boards."""
+    """One team's entry of one name, or else of one upload, on two boards."""
 
     here: Entry
     there: Entry
@@ -107,6 +107,8 @@ class Agreement(BoardHead):
     boards, or either board scores them all alike."""
     matches: list[Match]
     """In this board's order."""
+    concord: Concord = "cannot tell"
+    """By whether the interval excludes zero."""
 
 
 class LeadGraph(BoardHead):

@@ -1,11 +1,11 @@
 """Leaderboards."""
 
 from datetime import datetime
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field
 
-from worldboard._columns import Column
+from worldboard._columns import Column, Reference
 from worldboard.errors import InputError
 from worldboard.schemas._shape import Shape
 
@@ -16,7 +16,7 @@ class View(Shape):
     """One way to rank a board's entries. With no field given, it is the board itself."""
 
     aggregate: str | None = None
-    """mean, iqm, median or optimality_gap."""
+    """mean, iqm, median or optimality_gap, or best_run where that is the version's own."""
     group: str | None = None
     """Only these tasks, as in `family:planning` or `world:rink`."""
     sealed: bool = False
@@ -134,11 +134,32 @@ class BoardHead(Shape):
     """Entries on the whole board."""
 
 
+Concord = Literal["agree", "disagree", "cannot tell"]
+
+
+class Sibling(Shape):
+    """How far a benchmark that the track names beside this one puts entries in the same order."""
+
+    benchmark: str
+    version: int
+    shared: int
+    """Entries that are on both boards."""
+    spearman: float | None
+    """Null if they are fewer than two, or either board scores them all alike."""
+    ci: tuple[float, float] | None
+    """Over entries. It needs four."""
+    verdict: Concord
+    """By whether the interval excludes zero."""
+
+
 class Leaderboard(BoardHead):
     entries: list[Entry]
     humans: HumanRow | None = None
     """Null until someone has played."""
     columns: list[Column] = Field(default_factory=list)
+    references: list[Reference] = Field(default_factory=list)
+    """What policies that take no skill score. Empty in a view where that may be another figure."""
+    siblings: list[Sibling] = Field(default_factory=list)
     next: str | None
     """The address of the next page."""
 

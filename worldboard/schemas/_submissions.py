@@ -3,12 +3,15 @@
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field
+
 from worldboard.schemas._evidence import Provenance
 from worldboard.schemas._results import Outcome, Result
 from worldboard.schemas._shape import Shape
 
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Stage = Literal["waiting", "preparing", "playing", "ranking", "ended"]
+ConditionState = Literal["pending", "played", "cancelled", "failed"]
 
 
 class Progress(Shape):
@@ -55,15 +58,29 @@ class Submission(Shape):
     submitted_at: datetime
     ended_at: datetime | None
     progress: Progress
+    conditions: dict[str, ConditionState] = Field(default_factory=dict)
+    """The extra conditions asked for. They are played after it has succeeded, and join its
+    `result` one by one. One that failed, by a fault of the service, may be asked for again."""
 
     @property
     def ended(self) -> bool:
         return self.status not in ("queued", "running")
 
+    @property
+    def pending_conditions(self) -> list[str]:
+        return [name for name, state in self.conditions.items() if state == "pending"]
+
+    @property
+    def settled(self) -> bool:
+        """It has ended, and so have its conditions."""
+        return self.ended and not self.pending_conditions
+
 
 class Receipt(Submission):
     duplicate: bool
     """The team had sent this very file to this version, so this is the earlier submission."""
+    added_conditions: list[str] = Field(default_factory=list)
+    """Those that the earlier submission lacked, and now plays too."""
 
 
 class SubmissionPage(Shape):
@@ -82,6 +99,8 @@ class PlayedEpisode(Outcome):
     has_log: bool
     chain: str | None = None
     """The last hash of its records, which its evidence must end in."""
+    condition: str | None = None
+    """Null unless it is of an extra condition."""
 
 
 class EpisodeList(Shape):

@@ -34,6 +34,8 @@ class Recipe(Order):
     """The track's own, as in `horizon=24 context=2`."""
     seal: bool = False
     """Draw the tasks once more, as a sealed split."""
+    conditions: str = ""
+    """The extra conditions that every submission plays, with commas between them, or `all`."""
     memory_mib: int | None = None
     """This limit and the next three are the track's, if left out."""
     cpus: float | None = None
@@ -101,6 +103,14 @@ class Terms(Order):
     """Null for the site's own."""
     total_quota: int | None = Field(default=None, ge=1, le=_LARGEST)
     """Null for the site's own."""
+    conditions: str | None = None
+    """The extra conditions that every submission plays from now on, with commas between them, or
+    `all`. Null for none."""
+
+
+class ConditionOrder(Order):
+    conditions: list[str] = Field(min_length=1, max_length=100)
+    """Names from the benchmark's `conditions`, or `all`."""
 
 
 class Retirement(Shape):

@@ -1,11 +1,14 @@
 """Whether two boards put the same entries in the same order."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
 
 from sqlmodel import col, select
 
 from worldboard import schemas, stats
-from worldboard.store import benchmarks
+from worldboard.errors import NotFoundError
+from worldboard.store import benchmarks, wording
 from worldboard.store._names import name_key
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
@@ -19,20 +22,39 @@ def between(
 ) -> schemas.Agreement:
     """A view of one board against another board itself. Raises InputError."""
     other = Board(site, board.session, benchmarks.find(board.session, slug, number, reader))
-    theirs = {_method(entry): entry for entry in other.entries(other.places)}
-    matches = [
-        schemas.Match(here=entry, there=theirs[_method(entry)])
-        for entry in board.entries(board.places)
-        if _method(entry) in theirs
-    ]
+    matches = list(_matches(board, other))
     # Ranks, not scores: under some aggregates the lower score is the better.
     here, there = [each.here.rank for each in matches], [each.there.rank for each in matches]
     found = stats.rank_agreement(here, there) if len(matches) > 1 else None
+    low, high = (found and found.ci) or (0, 0)
     return schemas.Agreement(
         **dict(board.head),
         other=other.head,
         spearman=as_shape(found) if found else None,
         matches=matches,
+        concord="agree" if low > 0 else "disagree" if high < 0 else "cannot tell",
+    )
+
+
+def with_siblings(site: Site, board: Board) -> list[schemas.Agreement]:
+    """With the latest version of each that the track names and the site has published."""
+    found = []
+    for slug in wording.siblings_of(board.manifest):
+        if slug != board.version.slug:
+            with suppress(NotFoundError):
+                found.append(between(site, board, slug, None))
+    return found
+
+
+def in_brief(agreement: schemas.Agreement) -> schemas.Sibling:
+    rho = agreement.spearman
+    return schemas.Sibling(
+        benchmark=agreement.other.benchmark,
+        version=agreement.other.version,
+        shared=len(agreement.matches),
+        spearman=rho.value if rho else None,
+        ci=rho.ci if rho else None,
+        verdict=agreement.concord,
     )
 
 
@@ -61,6 +83,20 @@ def _shared_entries(board: Board) -> Counter[int]:
     entries = [(id, (team, name_key(name))) for id, team, name in board.session.exec(query)]
     own = {method for id, method in entries if id == board.version.id}
     return Counter(id for id, method in entries if method in own)
+
+
+def _matches(board: Board, other: Board) -> Iterator[schemas.Match]:
+    """By team and name and, of the entries that this leaves, by team and upload."""
+    ours, theirs = board.entries(board.places), other.entries(other.places)
+    of_both = col(Entry.version_id).in_([board.version.id, other.version.id])
+    on_either = select(Submission.id, Submission.blob).join(Entry).where(of_both)
+    uploads = dict(board.session.exec(on_either).all())
+    by_name, taken = {_method(each): each for each in theirs}, set(map(_method, ours))
+    by_upload = {(e.team, uploads[e.submission]): e for e in theirs if _method(e) not in taken}
+    for entry in ours:
+        upload = entry.team, uploads[entry.submission]
+        if match := by_name.get(_method(entry)) or by_upload.pop(upload, None):
+            yield schemas.Match(here=entry, there=match)
 
 
 def _method(entry: schemas.Entry) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Benchmark versions: making one, and finding one."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -9,7 +10,7 @@ from sqlmodel import Session, col, func, select
 
 from worldboard.errors import ConflictError, InputError, NotFoundError
 from worldboard.limits import Limits
-from worldboard.schemas import Benchmark
+from worldboard.schemas import Benchmark, OfferedCondition
 from worldboard.store import quotas, wording
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
@@ -43,6 +44,8 @@ class Candidate:
     edition: int | None = None
     number: int | None = None
     """Given if it can be no other version, as its sealed split was drawn for this one."""
+    conditions: Sequence[str] = ()
+    """Those that every submission is to play."""
 
 
 def freeze(site: Site, slug: str, track: Track, dataset: Dataset) -> Candidate:
@@ -149,6 +152,8 @@ def _adopt(session: Session, same: Version, candidate: Candidate, *, draft: bool
             "title, or publish under another name."
         )
     same.title = title
+    if candidate.conditions:
+        same.conditions = list(candidate.conditions)
     if draft or not same.draft:
         return False
     open_draft(session, same)
@@ -173,6 +178,7 @@ def _new_version(candidate: Candidate, number: int, *, draft: bool) -> Version:
         ceiling=rule.ceiling,
         limits=dataset.limits.model_dump(),
         cautions=list(candidate.track.cautions(manifest.rules)),
+        conditions=list(candidate.conditions),
         edition=candidate.edition,
         draft=draft,
     )
@@ -263,7 +269,7 @@ def describe(site: Site, session: Session, version: Version) -> Benchmark:
     newest = select(func.max(Version.number)).where(
         Version.slug == version.slug, ~col(Version.draft)
     )
-    outputs = wording.outputs_of(version.track)
+    outputs, manifest = wording.outputs_of(version.track), manifest_of(site, version)
     return Benchmark(
         slug=version.slug,
         track=version.track,
@@ -286,5 +292,15 @@ def describe(site: Site, session: Session, version: Version) -> Benchmark:
         unit=wording.unit_of(version),
         outputs=outputs.noun if outputs else None,
         cautions=version.cautions or [],
-        columns=wording.columns_of(version.track),
+        columns=wording.columns_of(manifest),
+        references=wording.references_of(manifest),
+        episodes=len(manifest.schedule()),
+        conditions=[
+            OfferedCondition(
+                **each.model_dump(exclude={"inherits"}),
+                episodes=len(manifest.condition_positions([each.name])),
+                required=each.name in (version.conditions or ()),
+            )
+            for each in manifest.offered_conditions()
+        ],
     )

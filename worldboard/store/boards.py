@@ -67,7 +67,15 @@ class Board:
 
     @cached_property
     def columns(self) -> list[schemas.Column]:
-        return wording.columns_of(self.version.track)
+        return wording.columns_of(self.manifest)
+
+    @property
+    def references(self) -> list[schemas.Reference]:
+        """They are of all the ranked tasks, and the same in every run."""
+        lens = self.lens
+        holds = not (lens.group or lens.view.sealed)
+        holds &= lens.aggregate in (self.version.aggregate, "mean")
+        return wording.references_of(self.manifest) if holds else []
 
     def entries(self, places: Sequence[Place]) -> list[schemas.Entry]:
         row: Any = Submission.__table__.c  # type: ignore[attr-defined]
@@ -149,6 +157,7 @@ def read(
             entries=board.entries(board.places[offset:][:limit]),
             humans=humans.row(board.session, board.version.id) if is_main else None,
             columns=board.columns,
+            references=board.references,
             next=None,
         )
 

@@ -17,10 +17,9 @@ def compare(board: Board, a: str | None = None, b: str | None = None) -> schemas
     """A side that is left out is the best other entry. Raises InputError."""
     first, second = _pair(board, a, b)
     table_a, table_b = _table(board, first), _table(board, second)
-    found = stats.compare(table_a, table_b, bounds=wording.aggregation_of(board.version).bounds)
-    split = board.lens.split
-    families = {each.task: each.family for each in board.manifest.episodes if each.split == split}
-    tasks = board.manifest.tasks(split)
+    rule = wording.aggregation_of(board.version)
+    found = stats.compare(table_a, table_b, bounds=rule.bounds, over=rule.over)
+    tasks = board.manifest.columns(board.lens.split)
     entry_a, entry_b = board.entries([first, second])
     return schemas.Comparison(
         **dict(board.head),
@@ -31,8 +30,8 @@ def compare(board: Board, a: str | None = None, b: str | None = None) -> schemas
         improvement=as_shape(found.improvement),
         by_task=[
             schemas.TaskDifference(
-                task=tasks[column],
-                family=families[tasks[column]],
+                task=tasks[column].task,
+                family=tasks[column].family,
                 a=table_a[:, index].mean(),
                 b=table_b[:, index].mean(),
                 difference=as_shape(found.tasks[index]),

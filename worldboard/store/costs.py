@@ -61,7 +61,7 @@ def _payoff(world: str, costs: list[float], scores: NDArray[np.float64]) -> sche
     low, high = (rho and rho.ci) or (0, 0)
     return schemas.Payoff(
         world=world,
-        spearman=rho and as_shape(rho),
+        spearman=as_shape(rho) if rho else None,
         verdict="helps" if low > 0 else "hurts" if high < 0 else "cannot tell",
         cheapest=scores[0],
         dearest=scores[-1],

@@ -18,6 +18,7 @@ from worldboard.tracks import (
     Manifest,
     Progress,
     Track,
+    choose_conditions,
     find_shipped,
     import_options,
     track_for_data,
@@ -74,13 +75,17 @@ def make(
     number = None
     if recipe.seal or held_out is not None:
         dataset, number = _seal(site, slug, dataset, held_out or source)
+    manifest = _manifest(track, dataset)
+    conditions = choose_conditions(manifest, [recipe.conditions])
     with site.reading() as session:
-        sealing.check_unspent(site, session, _manifest(track, dataset))
+        sealing.check_unspent(site, session, manifest)
     # One version stands for an edition. Further ones are the organiser's own.
     if edition is not None and benchmarks.of_edition(site, slug, edition):
         edition = None
     candidate = benchmarks.freeze(site, slug, track, dataset)
-    return replace(candidate, title=recipe.title, edition=edition, number=number)
+    return replace(
+        candidate, title=recipe.title, edition=edition, number=number, conditions=conditions
+    )
 
 
 def _seal(site: Site, slug: str, dataset: Dataset, source: Source) -> tuple[Dataset, int]:

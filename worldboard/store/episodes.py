@@ -35,8 +35,8 @@ class _Visible:
     def describe(self, row: EpisodeResult) -> PlayedEpisode:
         episode = self.manifest.episodes[row.position]
         return PlayedEpisode(
-            **row.outcome,
-            **episode.model_dump(include={"split", "task", "family", "run"}),
+            **{**row.outcome, "bequest": ""},
+            **episode.model_dump(include={"split", "task", "family", "run", "condition"}),
             position=row.position,
             has_log=row.log_blob is not None,
             chain=row.chain,

@@ -87,6 +87,7 @@ def _settings(version: Version, manifest: Manifest) -> dict[str, Any]:
         "aggregate": version.aggregate,
         "score_range": [version.floor, version.ceiling],
         "scorer_version": manifest.scorer_version,
+        "conditions": [each.name for each in manifest.offered_conditions()] or None,
         **{f"rules.{name}": value for name, value in manifest.rules.items()},
         **{f"limits.{name}": value for name, value in manifest.limits},
     }
@@ -113,10 +114,11 @@ def _split_changes(split: Split, old: Manifest, new: Manifest) -> schemas.SplitC
 def _tasks(manifest: Manifest, split: Split) -> dict[str, dict[int, Hashable]]:
     """What decides the score of each run of each task."""
     tasks: dict[str, dict[int, Hashable]] = defaultdict(dict)
-    for episode in manifest.episodes:
-        if episode.split == split:
-            files = tuple(manifest.files[name] for name in episode.files)
-            tasks[episode.task][episode.run] = episode.family, episode.agent_seed, files
+    for position in manifest.positions(split):
+        episode = manifest.episodes[position]
+        files = tuple(manifest.files[name] for name in episode.files)
+        for part in episode.scored:
+            tasks[part.task][episode.run] = part.family, episode.agent_seed, files
     return tasks
 
 

@@ -27,36 +27,41 @@ def update(session: Session, version: Version, manifest: Manifest) -> None:
     )
     by_task: dict[tuple[str, str], list[float]] = defaultdict(list)
     players = set()
+    tasks: set[str] = set()
     for position, user_id, score in counted:
         if score is not None:
             episode = manifest.episodes[position]
             by_task[episode.family, episode.task].append(score)
             players.add(user_id)
+            tasks.update(part.task for part in episode.scored)
 
     # Tasks weigh the same however often they were played, as they do for an agent.
     means = {key: fmean(scores) for key, scores in by_task.items()}
-    value = stats.estimate([list(means.values())], version.aggregate).value
+    # People play any number of times, and the best of more is higher.
+    aggregate = "mean" if version.aggregate == "best_run" else version.aggregate
+    value = stats.estimate([list(means.values())], aggregate).value
+    families = {family for family, task in means if task in tasks}
     enough_players = len(players) >= _FEWEST_PLAYERS_FOR_AN_INTERVAL
     humans = HumanRow(
         score=value,
-        ci=_interval(version, value, list(by_task.values())) if enough_players else None,
+        ci=_interval(version, aggregate, value, list(by_task.values())) if enough_players else None,
         families={
             family: fmean(mean for (of, _), mean in means.items() if of == family)
-            for family in sorted({family for family, _ in means})
+            for family in sorted(families)
         },
         players=len(players),
         episodes=sum(map(len, by_task.values())),
-        tasks=len(by_task),
+        tasks=len(tasks),
     )
     session.merge(HumanScore(version_id=version.id, row=humans.model_dump(mode="json")))
 
 
 def _interval(
-    version: Version, value: float, by_task: list[list[float]]
+    version: Version, aggregate: str, value: float, by_task: list[list[float]]
 ) -> tuple[float, float] | None:
     """The margins of the largest full table of [runs, tasks]. Plays beyond it would narrow them."""
     table = list(zip(*by_task, strict=False))
-    full = stats.estimate(table, version.aggregate, bounds=(version.floor, version.ceiling))
+    full = stats.estimate(table, aggregate, bounds=(version.floor, version.ceiling))
     if full.low is None or full.high is None:
         return None
     # A margin that a bound has cut short may have room again, so the table's own ends stay in.

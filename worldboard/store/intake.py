@@ -1,5 +1,6 @@
 """Takes uploads in: from people, and the site's own baselines."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
@@ -11,7 +12,7 @@ from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.tables import Installation, Job, Submission, Team, User, Version
-from worldboard.tracks import get_track
+from worldboard.tracks import choose_conditions, get_track
 
 ALIVE = ("queued", "running", "succeeded")
 """A submission in any other state has no result, and will get none."""
@@ -34,12 +35,17 @@ def accept(
     *,
     number: int | None = None,
     private: bool = False,
+    conditions: Iterable[str] = (),
 ) -> Accepted:
-    """Queue an upload for a version, or the latest. Raises InputError."""
+    """Queue an upload for a version, or the latest. Raises InputError.
+
+    A duplicate is left as it is. `submissions.hand_in` also gives it the conditions.
+    """
     name = clean_name(name, "submission's name")
     _check_size(site, upload)
     with site.reading() as session:
         version = benchmarks.find(session, slug, number, account)
+        asked = choose_conditions(benchmarks.manifest_of(site, version), conditions)
         owner = teams.chosen_by(session, account.id, team)
         if earlier := _admit(site, session, version, owner, account, upload):
             return earlier
@@ -56,10 +62,17 @@ def accept(
         submission.private = private
         # An organiser's trials on a draft cost nothing.
         submission.charged = not version.draft
-        return Accepted(enqueue(site, session, version, submission), duplicate=False)
+        return Accepted(enqueue(site, session, version, submission, asked), duplicate=False)
 
 
-def accept_baseline(site: Site, slug: str, number: int, name: str, upload: StagedBlob) -> bool:
+def accept_baseline(
+    site: Site,
+    slug: str,
+    number: int,
+    name: str,
+    upload: StagedBlob,
+    conditions: Iterable[str] = (),
+) -> bool:
     """Queue one of the site's own agents, unless the version has it. True if it was queued."""
     site.blobs.keep(upload)
     with site.writing() as session:
@@ -73,13 +86,28 @@ def accept_baseline(site: Site, slug: str, number: int, name: str, upload: Stage
         )
         if version.is_over or session.exec(earlier).first():
             return False
-        enqueue(site, session, version, _new(version, team, None, name, upload))
+        enqueue(site, session, version, _new(version, team, None, name, upload), conditions)
     return True
 
 
-def enqueue(site: Site, session: Session, version: Version, submission: Submission) -> str:
-    """Add a new submission with its first job, and give its id."""
-    submission.episodes_total = len(benchmarks.manifest_of(site, version).schedule())
+def enqueue(
+    site: Site,
+    session: Session,
+    version: Version,
+    submission: Submission,
+    conditions: Iterable[str] = (),
+) -> str:
+    """Add a new submission with its first job, and give its id.
+
+    It plays the version's own conditions, and those of `conditions` that the version has.
+    """
+    manifest, wanted = (
+        benchmarks.manifest_of(site, version),
+        {*conditions, *(version.conditions or ())},
+    )
+    asked = [each.name for each in manifest.offered_conditions() if each.name in wanted]
+    submission.conditions = dict.fromkeys(asked, "pending")
+    submission.episodes_total = len(manifest.schedule()) + len(manifest.condition_positions(asked))
     session.add(submission)
     session.flush()
     site.add_job(session, Job(kind="prepare", version_id=version.id, submission_id=submission.id))

@@ -64,7 +64,7 @@ def claim(site: Site, job_id: int, worker: str) -> Lease | None:
         job.fence += 1
         job.attempts += 1
         _extend(site, held)
-        if submission is not None:
+        if submission is not None and submission.status in submissions.UNFINISHED:
             submission.stage = _STAGES[job.kind]
             if job.kind != "prepare":
                 submission.status = "running"
@@ -164,7 +164,7 @@ def _extend(site: Site, held: Held) -> None:
 def _release(site: Site, held: Held, *, wait: float) -> None:
     attempts, most = held.job.attempts, site.settings.max_attempts
     if held.submission is not None and attempts >= most:
-        submissions.end(held.session, held.submission, "failed", error=_GAVE_UP, charged=False)
+        submissions.fail(site, held.session, held.submission, _GAVE_UP, charged=False)
     elif held.job.import_id is not None and attempts >= min(most, _MOST_IMPORT_ATTEMPTS):
         end_import(held, _GAVE_UP_IMPORT)
     else:

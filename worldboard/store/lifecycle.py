@@ -21,6 +21,7 @@ from worldboard.store.tables import (
     Version,
     now,
 )
+from worldboard.tracks import choose_conditions
 
 Step = Literal["publish", "discard", "close", "retire"]
 
@@ -112,6 +113,9 @@ def set_terms(site: Site, slug: str, number: int, terms: Terms) -> Benchmark:
             version.daily_quota = terms.daily_quota
         if "total_quota" in given:
             version.total_quota = terms.total_quota
+        if "conditions" in given:
+            manifest = benchmarks.manifest_of(site, version)
+            version.conditions = choose_conditions(manifest, [terms.conditions or ""])
         return benchmarks.describe(site, session, version)
 
 
@@ -123,6 +127,7 @@ def terms_of(site: Site, slug: str, number: int) -> Terms:
         closes_at=None if version.closes_at is None else write_moment(version.closes_at),
         daily_quota=version.daily_quota,
         total_quota=version.total_quota,
+        conditions=", ".join(version.conditions or ()) or None,
     )
 
 

@@ -1,26 +1,23 @@
 """The steps that workers write: prepare and play. Each raises LeaseLost if it comes too late."""
 
 import json
-import math
 
 from sqlmodel import select
 
 from worldboard.evidence import Record, dossier_of
+from worldboard.results import summarise
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, submissions, workers
+from worldboard.store import batches, benchmarks, conditions, submissions
 from worldboard.store._site import Site
 from worldboard.store.leases import Lease, holding
 from worldboard.store.tables import EpisodeResult, Job
-
-_LARGEST_BATCH = 12
-"""A batch pays for one judge's start, and keeps short jobs waiting while it plays."""
 
 
 def refuse(site: Site, lease: Lease, reason: str, *, charged: bool = True) -> None:
     """The upload is at fault."""
     with holding(site, lease) as held:
         assert held.submission is not None
-        submissions.end(held.session, held.submission, "failed", error=reason, charged=charged)
+        submissions.fail(site, held.session, held.submission, reason, charged=charged)
 
 
 def plan_batches(site: Site, lease: Lease, pieces: str | None = None) -> None:
@@ -28,15 +25,12 @@ def plan_batches(site: Site, lease: Lease, pieces: str | None = None) -> None:
     positions = benchmarks.manifest_of(site, lease.version).schedule()
     with holding(site, lease) as held:
         assert held.submission is not None
-        sharers = max(2, workers.count_live(site, held.session))
-        rounds = math.ceil(len(positions) / (sharers * _LARGEST_BATCH))
-        batches = min(len(positions), sharers * rounds)
-        for batch in range(batches):
-            first, last = (len(positions) * edge // batches for edge in (batch, batch + 1))
-            job = _next_job(held.job, "play", positions[first:last])
-            job.background = held.submission.user_id is None or bool(held.submission.rerun_of)
-            site.add_job(held.session, job)
+        batches.queue(site, held.session, held.submission, positions)
         held.submission.stage, held.submission.pieces = "waiting", pieces
+        if pieces is not None:
+            # Outputs answer the handout, which holds no condition's episodes.
+            conditions.mark(held.submission, held.submission.conditions or (), "cancelled")
+            held.submission.episodes_total = len(positions)
         held.session.delete(held.job)
 
 
@@ -79,17 +73,27 @@ def record_episode(site: Site, lease: Lease, record: Record) -> None:
 
 
 def end_batch(site: Site, lease: Lease) -> None:
-    """The last batch to end asks for the ranking."""
+    """The last batch to end asks for the ranking, or for the scores of conditions."""
     with holding(site, lease) as held:
-        others = select(Job.id).where(
-            Job.submission_id == held.job.submission_id, Job.id != held.job.id
-        )
-        if held.session.exec(others).first() is None:
-            site.add_job(held.session, _next_job(held.job, "rank", []))
+        assert held.submission is not None
         held.session.delete(held.job)
+        others = select(Job.id).where(Job.submission_id == held.submission.id)
+        if held.submission.status == "succeeded":
+            conditions.advance(site, held.session, held.submission)
+        elif held.session.exec(others).first() is None:
+            site.add_job(held.session, batches.job_of(held.submission, "rank"))
 
 
-def _next_job(job: Job, kind: str, positions: list[int]) -> Job:
-    return Job(
-        kind=kind, version_id=job.version_id, submission_id=job.submission_id, positions=positions
-    )
+def score_conditions(site: Site, lease: Lease) -> None:
+    """Add those that have been played in full to the result. No board changes."""
+    assert lease.submission is not None
+    manifest, played = benchmarks.manifest_of(site, lease.version), outcomes(site, lease)
+    asked = conditions.named(lease.submission, "pending", "played")
+    scored = conditions.complete(manifest, asked, set(played))
+    result = summarise(manifest, played, conditions=scored).result
+    with holding(site, lease) as held:
+        assert held.submission is not None
+        held.submission.result = result.model_dump(mode="json")
+        conditions.mark(held.submission, scored, "played")
+        held.session.delete(held.job)
+        conditions.advance(site, held.session, held.submission)

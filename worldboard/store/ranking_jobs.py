@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from worldboard.evidence import provenance_of
 from worldboard.results import Summary, summarise
 from worldboard.schemas import EpisodeProvenance, Provenance
-from worldboard.store import benchmarks, pipeline, rankings, submissions, views
+from worldboard.store import benchmarks, conditions, pipeline, rankings, submissions, views
 from worldboard.store._site import Site
 from worldboard.store.leases import Held, Lease, holding
 from worldboard.store.rankings import Contender
@@ -92,7 +92,7 @@ def _rank_board_once(site: Site, lease: Lease, manifest: Manifest, marks: _Marks
         rankings.keep(held.session, [board, *others])
         if not is_small:
             _ask_for_views(site, held.session, version)
-        _finish(held, marks)
+        _finish(site, held, marks)
     return True
 
 
@@ -146,7 +146,7 @@ def _newcomer(row: Submission, marks: _Marks) -> Contender:
     )
 
 
-def _finish(held: Held, marks: _Marks | None) -> None:
+def _finish(site: Site, held: Held, marks: _Marks | None) -> None:
     submission = held.submission
     if marks is None or submission is None:
         held.session.delete(held.job)
@@ -157,6 +157,7 @@ def _finish(held: Held, marks: _Marks | None) -> None:
     submission.cost = marks.cost
     submission.provenance = marks.provenance.model_dump() if marks.provenance else None
     submissions.end(held.session, submission, "succeeded")
+    conditions.advance(site, held.session, submission)
 
 
 def _stored(summary: Summary) -> tuple[dict[str, Any], list[list[float]]]:

@@ -130,7 +130,7 @@ def rank(
         return ranking
     rule = wording.aggregation_of(version)
     tables = {each.id: each.table(lens) for each in chosen}
-    standings = stats.standings(tables, lens.aggregate, bounds=rule.bounds)
+    standings = stats.standings(tables, lens.aggregate, bounds=rule.bounds, over=rule.over)
     seniority = {id: turn for turn, id in enumerate(tables)}
     index = {}
     for row in sorted(standings.ranks, key=lambda row: (row.rank, seniority[row.name])):

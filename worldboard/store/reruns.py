@@ -8,7 +8,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from worldboard.errors import ConflictError
 from worldboard.schemas import RerunOrder, Reruns
-from worldboard.store import benchmarks, intake
+from worldboard.store import benchmarks, conditions, intake
 from worldboard.store._site import Site
 from worldboard.store.tables import Entry, Submission, Version
 
@@ -30,7 +30,8 @@ def queue(site: Site, slug: str, number: int, order: RerunOrder) -> Reruns:
         for original in kept:
             if _identity(original) not in present:
                 present.add(_identity(original))
-                queued.append(intake.enqueue(site, session, target, _copy(original, target)))
+                asked = conditions.named(original, "pending", "played", "failed")
+                queued.append(intake.enqueue(site, session, target, _copy(original, target), asked))
     return Reruns(source=source.number, queued=queued, skipped=len(kept) - len(queued))
 
 
@@ -51,7 +52,7 @@ def _kept(session: Session, source: Version, *, all_scored: bool) -> Sequence[Su
 
 
 def _submissions(version: Version) -> SelectOfScalar[Submission]:
-    without_results = load_only(*(getattr(Submission, name) for name in _COPIED))
+    without_results = load_only(*(getattr(Submission, name) for name in (*_COPIED, "conditions")))
     return select(Submission).where(Submission.version_id == version.id).options(without_results)
 
 

@@ -22,10 +22,10 @@ def shown_positions(
     site: Site, session: Session, version: Version, reader: Account | None
 ) -> set[int]:
     manifest = benchmarks.manifest_of(site, version)
-    shown = set(manifest.positions("dev"))
-    if reader is not None and reader.is_admin:
-        shown.update(manifest.scored_positions() if version.is_over else manifest.positions("test"))
-    elif version.state == "retired":
+    is_admin = reader is not None and reader.is_admin
+    splits = {"dev": True, "test": is_admin, "private": is_admin and version.is_over}
+    shown = {at for at, episode in enumerate(manifest.episodes) if splits[episode.split]}
+    if not is_admin and version.state == "retired":
         shown.update(released_positions(site, session, version))
     return shown
 
@@ -40,11 +40,14 @@ def released_positions(site: Site, session: Session, version: Version) -> set[in
         theirs = benchmarks.manifest_of(site, other)
         guarded.update(_marks(theirs, (each for each in theirs.episodes if each.split != "dev")))
     manifest = benchmarks.manifest_of(site, version)
-    return {
+    released = {
         position
         for position, episode in enumerate(manifest.episodes)
         if episode.split != "dev" and guarded.isdisjoint(_marks(manifest, [episode]))
     }
+    # An episode that inherits shows something of the ranked ones.
+    is_whole = released.issuperset(manifest.positions("test"))
+    return {position for position in released if is_whole or not manifest.inherits(position)}
 
 
 def _marks(manifest: Manifest, episodes: Iterable[Episode]) -> Iterable[Hashable]:

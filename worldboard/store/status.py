@@ -79,6 +79,7 @@ def _describe(
             sha256=row.blob,
             submitted_at=row.submitted_at,
             ended_at=row.ended_at,
+            conditions=row.conditions or {},
             progress=schemas.Progress(
                 stage=row.stage,
                 episodes_done=row.episodes_done,

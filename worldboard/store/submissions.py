@@ -1,16 +1,19 @@
-"""Who sees a submission, and what its team does with it: cancel, publish and withdraw."""
+"""Who sees a submission, and what its team does with it: cancel, extend, publish, withdraw."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, delete, or_, select
 
 from worldboard.errors import ConflictError, ForbiddenError, NotFoundError
 from worldboard.schemas import Status
-from worldboard.store import intake, teams
+from worldboard.store import benchmarks, conditions, intake, teams
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
+from worldboard.store.blobs import StagedBlob
 from worldboard.store.tables import Entry, Job, Membership, Submission, Version, now
+from worldboard.tracks import choose_conditions
 
 UNFINISHED = ("queued", "running")
 _ID = re.compile(r"[0-9a-f]{16}")
@@ -56,17 +59,59 @@ def may_manage(site: Site, account: Account | None, submission_id: str) -> bool:
         return account is not None and _manages(session, account, submission)
 
 
+def hand_in(
+    site: Site,
+    account: Account,
+    slug: str,
+    name: str,
+    upload: StagedBlob,
+    team: str | None = None,
+    *,
+    number: int | None = None,
+    private: bool = False,
+    asked: Sequence[str] = (),
+) -> tuple[intake.Accepted, list[str]]:
+    """`intake.accept`, and the conditions that a duplicate gains. It is not ranked again."""
+    accepted = intake.accept(
+        site, account, slug, name, upload, team, number=number, private=private, conditions=asked
+    )
+    # In a transaction of its own, as a submission is locked before its version.
+    extends = accepted.duplicate and any(text.strip() for text in asked)
+    return accepted, add_conditions(site, account, accepted.id, asked) if extends else []
+
+
+def add_conditions(
+    site: Site, account: Account, submission_id: str, given: Iterable[str]
+) -> list[str]:
+    """Have it play these too, and give those that it lacked. Its score stays. Raises InputError."""
+    with site.writing() as session:
+        submission = _managed(session, account, submission_id)
+        version = session.get_one(Version, submission.version_id)
+        names = choose_conditions(benchmarks.manifest_of(site, version), given)
+        if submission.status not in intake.ALIVE:
+            raise ConflictError(
+                f"Submission {submission.id} has no score, so it plays no conditions. Submit again."
+            )
+        intake.check_open(version)
+        intake.check_scorer(site, version)
+        return conditions.ask(site, session, submission, names)
+
+
 def cancel(site: Site, account: Account, submission_id: str) -> None:
+    """One that is scored keeps its score, and stops playing its conditions."""
     with site.writing() as session:
         submission = _managed(session, account, submission_id)
         if submission.status == "cancelled":
+            return
+        version = session.get_one(Version, submission.version_id)
+        if submission.status == "succeeded" and conditions.named(submission, "pending"):
+            _cancel_conditions(site, session, account, submission, version)
             return
         if submission.status not in UNFINISHED:
             raise ConflictError(
                 f"Submission {submission.id} has already {submission.status}, so there is nothing "
                 "to cancel. A scored submission can be withdrawn."
             )
-        version = session.get_one(Version, submission.version_id)
         # By now the team knows the sealed score of the entry that this one might replace.
         if version.is_over and version.sealed_tasks and not account.is_admin:
             raise ConflictError(
@@ -111,6 +156,17 @@ def withdraw(site: Site, account: Account, submission_id: str) -> None:
         _rank_again(site, session, version)
 
 
+def fail(
+    site: Site, session: Session, submission: Submission, error: str, *, charged: bool
+) -> None:
+    """One that is scored loses only the conditions that it has yet to play."""
+    if submission.status == "succeeded":
+        pending = conditions.named(submission, "pending")
+        conditions.stop(site, session, submission, pending, "failed")
+    else:
+        end(session, submission, "failed", error=error, charged=charged)
+
+
 def end(
     session: Session,
     submission: Submission,
@@ -126,7 +182,22 @@ def end(
     submission.error = error and error.replace("\0", "").encode(errors="replace").decode()
     submission.charged &= charged
     submission.ended_at = now()
+    if status != "succeeded":
+        conditions.mark(submission, conditions.named(submission, "pending"), "cancelled")
     session.exec(delete(Job).where(col(Job.submission_id) == submission.id))
+
+
+def _cancel_conditions(
+    site: Site, session: Session, account: Account, submission: Submission, version: Version
+) -> None:
+    pending = conditions.named(submission, "pending")
+    required = () if account.is_admin else version.conditions or ()
+    if not (own := [name for name in pending if name not in required]):
+        raise ConflictError(
+            f"The organiser has every submission to {version} play {', '.join(pending)}, so only "
+            "an admin can cancel that."
+        )
+    conditions.stop(site, session, submission, own, "cancelled")
 
 
 def _rank_again(site: Site, session: Session, version: Version) -> None:

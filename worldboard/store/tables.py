@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from sqlalchemy import JSON, BigInteger, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from worldboard.schemas import State
+from worldboard.schemas import ConditionState, State
 
 # Named constraints are what lets a later migration alter them on SQLite.
 SQLModel.metadata.naming_convention = {
@@ -102,6 +102,8 @@ class Version(SQLModel, table=True):
     total_quota: int | None = None
     """None for the site's own."""
     cautions: list[str] | None = Field(default=None, sa_type=JSON)
+    conditions: list[str] | None = Field(default=None, sa_type=JSON)
+    """The extra conditions that every new submission plays."""
 
     def __str__(self) -> str:
         return f"{self.slug} v{self.number}"
@@ -153,6 +155,7 @@ class Submission(SQLModel, table=True):
     pieces: str | None = None
     """For an upload of outputs, once prepared: the blob that lists its pieces."""
     provenance: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    conditions: dict[str, ConditionState] | None = Field(default=None, sa_type=JSON)
 
 
 class EpisodeResult(SQLModel, table=True):
@@ -182,7 +185,7 @@ class Job(SQLModel, table=True):
 
     id: int = Field(default=None, primary_key=True)
     kind: str
-    """prepare, play or rank for a submission; rank or views for a board; import."""
+    """prepare, play, rank or conditions for a submission; rank or views for a board; import."""
     version_id: int | None = Field(foreign_key="version.id")
     """None for an import."""
     import_id: int | None = Field(default=None, foreign_key="data_import.id")

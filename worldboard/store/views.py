@@ -44,21 +44,26 @@ def every(version: Version, manifest: Manifest) -> list[Lens]:
         Lens(split, aggregate, group, columns)
         for split in splits
         for group, columns in _columns(manifest, split).items()
-        for aggregate in stats.AGGREGATES
+        for aggregate in aggregates(version.aggregate)
     ]
+
+
+def aggregates(own: str) -> tuple[str, ...]:
+    """Those that a version with this aggregate can be ranked by."""
+    return stats.AGGREGATES if own in stats.AGGREGATES else (own, *stats.AGGREGATES)
 
 
 def resolve(version: Version, manifest: Manifest, view: View) -> Lens:
     """For readers. Raises InputError, also for a sealed view before closing."""
     split = split_of(version, manifest, sealed=view.sealed)
     aggregate = view.aggregate or version.aggregate
-    if aggregate not in stats.AGGREGATES:
+    if aggregate not in (known := aggregates(version.aggregate)):
         raise InputError(
-            f"There is no aggregate {aggregate[:40]!r}. Use one of: {', '.join(stats.AGGREGATES)}."
+            f"There is no aggregate {aggregate[:40]!r}. Use one of: {', '.join(known)}."
         )
     columns, group = _columns(manifest, split), view.group or None
     if group not in columns:
-        raise _no_such_group(version, str(group), [known for known in columns if known])
+        raise _no_such_group(version, str(group), [each for each in columns if each])
     return Lens(split, aggregate, group, columns[group])
 
 
@@ -91,8 +96,7 @@ def groups(manifest: Manifest, split: Split) -> dict[str, list[str]]:
 
 def worlds(manifest: Manifest, lens: Lens) -> dict[str, list[int]]:
     """The view's columns by the world or the game that they are in, or else by their task."""
-    episodes = {each.task: each for each in manifest.episodes if each.split == lens.split}
-    tasks, columns = list(episodes.values()), defaultdict(list)
+    tasks, columns = manifest.columns(lens.split), defaultdict(list)
     for column in lens.columns:
         groups = tasks[column].groups
         columns[groups.get("world") or groups.get("game") or tasks[column].task].append(column)
@@ -101,11 +105,11 @@ def worlds(manifest: Manifest, lens: Lens) -> dict[str, list[int]]:
 
 def _columns(manifest: Manifest, split: Split) -> dict[str | None, tuple[int, ...]]:
     labels: dict[str, set[tuple[str, str]]] = {}
-    for episode in manifest.episodes:
-        if episode.split == split:
-            own = set({**episode.groups, "family": episode.family}.items())
+    for position in manifest.positions(split):
+        for part in manifest.episodes[position].scored:
+            own = set({**part.groups, "family": part.family}.items())
             # A task is in a group only if all its runs are.
-            labels[episode.task] = labels.get(episode.task, own) & own
+            labels[part.task] = labels.get(part.task, own) & own
     members = defaultdict(list)
     for column, shared in enumerate(labels.values()):
         for grouping, name in shared:

@@ -19,6 +19,12 @@ from worldboard.tracks._charts import (
     Table,
     Tally,
 )
+from worldboard.tracks._conditions import (
+    choose_conditions,
+    chosen_among,
+    inheritance_at,
+    inheritance_of,
+)
 from worldboard.tracks._dataset import (
     PUBLIC_SECRET,
     Condition,
@@ -95,11 +101,15 @@ __all__ = [
     "Track",
     "Verdict",
     "all_tracks",
+    "choose_conditions",
+    "chosen_among",
     "draw_seed",
     "fetch_data",
     "find_shipped",
     "get_track",
     "import_options",
+    "inheritance_at",
+    "inheritance_of",
     "locate_data",
     "shipped_benchmarks",
     "track_for_data",

@@ -5,9 +5,9 @@ import hmac
 import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from worldboard.limits import Limits
 
@@ -15,6 +15,8 @@ Split = Literal["dev", "test", "private"]
 
 PUBLIC_SECRET = b"worldboard dev split"
 """What `dev` is drawn from, so that it is the same on every machine."""
+
+EVERY_CONDITION = "all"
 
 
 def draw_seed(secret: bytes, *labels: object) -> int:
@@ -109,6 +111,15 @@ class Manifest(BaseModel):
     """Each file's SHA-256, by its name."""
     conditions: tuple[Condition, ...] = _unless_empty(())
 
+    @model_validator(mode="after")
+    def _check_conditions(self) -> Self:
+        names = [EVERY_CONDITION, *(each.name for each in self.conditions)]
+        if len(set(names)) < len(names):
+            raise ValueError(f"Give each condition its own name, and none {EVERY_CONDITION!r}.")
+        if unknown := {each.condition for each in self.episodes} - {None, *names[1:]}:
+            raise ValueError(f"Episodes have the condition {unknown.pop()!r}. List it too.")
+        return self
+
     @classmethod
     def of(cls, dataset: Dataset, *, track: str, scorer_version: int) -> "Manifest":
         return cls(
@@ -142,6 +153,9 @@ class Manifest(BaseModel):
         """Conditions are played on the ranked split alone."""
         chosen = (each.name for each in self.conditions if each.name in names)
         return [position for name in chosen for position in self.positions(self.ranked_split, name)]
+
+    def offered_conditions(self) -> list[Condition]:
+        return [each for each in self.conditions if self.condition_positions([each.name])]
 
     def inherits(self, position: int) -> bool:
         name = self.episodes[position].condition

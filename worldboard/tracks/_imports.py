@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from worldboard._plurals import plural
 from worldboard.errors import DatasetError
 from worldboard.tracks._registry import all_tracks
 from worldboard.tracks._track import ImportOptions, Progress, Track
@@ -33,7 +34,7 @@ def import_options(
     if runs is not None and not track.takes_runs:
         raise DatasetError(
             f"The {track.name} track repeats no task: the data decides how many "
-            f"{track.aggregation.unit}s each has. Leave out the number of runs."
+            f"{plural(track.aggregation.unit)} each has. Leave out the number of runs."
         )
     if unknown := sorted(settings.keys() - track.import_settings.keys()):
         known = "".join(f"\n    {name}: {what}" for name, what in track.import_settings.items())

@@ -42,6 +42,8 @@ class Exhibit(ABC):
     source: str
     variation: Sequence[str]
     """How a task's world may differ from this one, a sentence each."""
+    animated: bool = True
+    """False if the gallery only links to it. Its page is then all the script's `roam`."""
 
     @abstractmethod
     def preview(self) -> Json:

@@ -66,13 +66,11 @@ class Aggregation:
     floor: float
     ceiling: float
     unit: str = "run"
-    """What boards call one run of a task, such as "recording". Its plural adds an s."""
+    """What boards call one run of a task, such as "recording". Its plural is regular."""
     pooled: bool = False
     """Each run pools many independent parts, so none lies at the floor by chance."""
     over: Literal["episodes", "runs"] = "episodes"
     """What is independent. "runs" if a run's tasks rise and fall together, as parts do."""
-    units: str = ""
-    """The plural of `unit`, if it does not add an s."""
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -89,6 +87,8 @@ class ShippedBenchmark:
     """Raise it when `make` or the scorer changes. A site publishes each edition once."""
     make_slowly: Callable[[bytes | None, Progress], Dataset] | None = None
     """The same as `make`, given if it takes minutes. A site does it while it already serves."""
+    slow_baselines: bool = False
+    """True if they take minutes. A first start then queues them behind those of the others."""
 
     def draw(self, secret: bytes | None, progress: Progress) -> Dataset:
         return self.make_slowly(secret, progress) if self.make_slowly else self.make(secret)
@@ -105,6 +105,16 @@ class Kit:
     """False if a site should not run it unasked: it takes hours, or needs what a site may lack."""
     conditions: Sequence[str] = ()
     """Those that it plays as a baseline, as far as the version has them."""
+    base: Path | None = None
+    """Another kit's folder, whose files it has too wherever `folder` has none of that name."""
+
+    def files(self) -> dict[str, bytes]:
+        return {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for folder in filter(None, (self.base, self.folder))
+            for path in sorted(folder.rglob("*"))
+            if path.is_file() and "__pycache__" not in path.parts
+        }
 
 
 @dataclass(frozen=True)
@@ -170,6 +180,7 @@ class Track(ABC):
         """What each episode counts for in the table that is ranked, within floor and ceiling.
 
         Override it where the score pools counts, and so is no mean of the episodes' own.
+        An episode with `parts` counts for their scores, whatever this gives.
         """
         return [outcome.score for _, outcome in played]
 
@@ -218,7 +229,8 @@ class Track(ABC):
             return dataset
         public = self.shipped[0].make(None)
         families = {episode.family for episode in dataset.episodes}
-        samples = {each.family: each for each in public.episodes[::-1] if each.family in families}
+        usable = [e for e in public.episodes if e.family in families and e.condition is None]
+        samples = {each.family: each for each in usable[::-1]}
         files = {name: public.files[name] for each in samples.values() for name in each.files}
         # A hidden file under a sample's name would be published with it.
         if files.keys() & dataset.files.keys():
@@ -242,7 +254,7 @@ class Track(ABC):
                 f"The held-out data has other rules than the rest ({', '.join(differing)}), and a "
                 "version has one set. Give both in the same format."
             )
-        drawn = [episode for episode in held_out.episodes if episode.split == "test"]
+        drawn = [e for e in held_out.episodes if e.split == "test" and e.condition is None]
         known = {hashlib.sha256(data).digest() for data in dataset.files.values()}
         repeated = [
             episode.task

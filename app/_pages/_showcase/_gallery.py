@@ -24,12 +24,14 @@ _PREVIEW_FRESH_SECONDS = 3600
 @pages.get("")
 def gallery() -> str:
     site = current_site()
-    tiles = [(track, each) for track, shown in showcases().items() for each in shown.exhibits]
+    worlds = [(track, each) for track, shown in showcases().items() for each in shown.exhibits]
+    tiles = [(track, each) for track, each in worlds if each.animated]
     kinds = [exhibit.kind for _, exhibit in tiles]
     kind = request.args.get("kind")
     return render_template(
         "gallery.html",
         tiles=[tile for tile in tiles if kind not in kinds or tile[1].kind == kind],
+        playgrounds=[(track, each) for track, each in worlds if not each.animated],
         kinds={each: kinds.count(each) for each in sorted(set(kinds))},
         kind=kind if kind in kinds else None,
         playable=[each for each in benchmarks.latest(site) if plays.playable(site, each)],

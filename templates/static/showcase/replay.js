@@ -12,16 +12,20 @@ const inWords = (name) => name.replaceAll("_", " ");
 
 function turnsOf(lines) {
   const turns = [];
+  let asides = {};
   for (const line of lines) {
     const turn = turns.at(-1);
     if (line.world?.type === "observation") {
       if (turn) turn.error = line.world.error;
-      turns.push({ observation: line.world });
-    } else if (!turn) continue;
+      turns.push({ observation: line.world, asides });
+      asides = {};
+    } else if ("aside" in line) Object.assign(turn && !turn.closing ? turn.asides : asides, line.aside);
+    else if (!turn) continue;
     else if ("agent" in line) turn.call = line.agent;
     else if ("lost" in line) turn.error = line.lost;
     else if (line.cut) turn.closing = "The transcript is too long to show further. The evidence has all of it.";
     else if ("restart" in line) turn.closing = "The agent was killed here, and started afresh.";
+    else if ("copy" in line) turn.closing = "This process ended here, and a fresh copy of the agent started.";
     else if (line.world?.type === "end") turn.closing = "The episode ended here.";
   }
   return turns;
@@ -46,17 +50,17 @@ function span(className, text) {
 
 function drawTimeline(turns, view) {
   const counts = new Map();
+  const chapterOf = view.chapterOf ?? ((turn) => inWords(turn.observation.phase));
   turns.forEach((turn, index) => {
     const place = `${(100 * index) / Math.max(1, turns.length - 1)}%`;
-    const { phase } = turn.observation;
-    const opensPhase = phase !== turns[index - 1]?.observation.phase;
+    const opensPhase = chapterOf(turn) !== (index ? chapterOf(turns[index - 1]) : null);
     const kinds = [view.markOf(turn), turn.error && "error", opensPhase && index > 0 && "boundary"];
     for (const kind of kinds.filter(Boolean)) {
       part("marks").appendChild(span(`mark ${kind}`, "")).style.left = place;
       counts.set(kind, (counts.get(kind) ?? 0) + 1);
     }
     if (opensPhase) {
-      const jump = Object.assign(document.createElement("button"), { className: "link", textContent: inWords(phase) });
+      const jump = Object.assign(document.createElement("button"), { className: "link", textContent: chapterOf(turn) });
       jump.onclick = () => seek(index);
       part("phases").append(jump);
     }
