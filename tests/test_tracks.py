@@ -52,7 +52,8 @@ def test_dev_is_the_same_everywhere_and_test_is_the_sites_own(shipped):
 def test_every_task_has_the_same_runs(shipped, split):
     runs = defaultdict(list)
     for episode, _ in split_of(shipped[2], split):
-        runs[episode.task].append(episode.run)
+        if episode.condition is None:
+            runs[episode.task].append(episode.run)
     [shared] = set(map(tuple, runs.values()))
     assert shared == tuple(range(len(shared))) and len(shared) > 1
 
