@@ -1,6 +1,6 @@
 """Writes a starter kit: a track's baseline agent, ready to run and to change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from worldboard import language_model
@@ -68,12 +68,17 @@ def write_starter(
         if (folder / name).exists():
             raise ConflictError(f"{folder / name} exists already. Name a new or an empty folder.")
     try:
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+        write_files(files, folder)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}. Name another.") from None
     return list(files)
+
+
+def write_files(files: Mapping[str, bytes], folder: Path) -> Path:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder
 
 
 def first_benchmark(track: Track) -> str:
@@ -100,8 +105,4 @@ def _choose(
     if not track.kits:
         raise NotFoundError(f"Track {track.name} has no starter kit.")
     kit = track.kit(name or track.kits[0].name)
-    return kit.summary, {
-        str(path.relative_to(kit.folder)): path.read_bytes()
-        for path in sorted(kit.folder.rglob("*"))
-        if path.is_file() and "__pycache__" not in path.parts
-    }
+    return kit.summary, kit.files()

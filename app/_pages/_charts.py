@@ -1,6 +1,6 @@
 """Asks a benchmark's track for the charts of a result."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from worldboard.app._current import current_site
 from worldboard.errors import NotFoundError
@@ -9,7 +9,9 @@ from worldboard.store import benchmarks
 from worldboard.tracks import Chart, get_track
 
 
-def charts_of(benchmark: Benchmark, result: Result) -> Sequence[Chart]:
+def charts_of(
+    benchmark: Benchmark, result: Result, cost: Mapping[str, float] | None = None
+) -> Sequence[Chart]:
     try:
         track = get_track(benchmark.track)
     except NotFoundError:
@@ -18,4 +20,5 @@ def charts_of(benchmark: Benchmark, result: Result) -> Sequence[Chart]:
     site = current_site()
     with site.reading() as session:
         version = benchmarks.find_any(session, benchmark.slug, benchmark.version)
-    return track.charts(result, benchmarks.manifest_of(site, version).rules)
+    rules = benchmarks.manifest_of(site, version).rules
+    return [*track.charts(result, rules), *track.cost_charts(cost or {})]

@@ -21,7 +21,8 @@ def publish_quick(site: Site) -> list[str]:
     """
     slow = []
     chosen = site.settings.shipped.replace(",", " ").split()
-    for slug in [each.slug for _, each in shipped_benchmarks()] if chosen == ["all"] else chosen:
+    every = sorted((each for _, each in shipped_benchmarks()), key=lambda it: it.slow_baselines)
+    for slug in [each.slug for each in every] if chosen == ["all"] else chosen:
         if slug == "none":
             continue
         if _takes_long(site, slug):

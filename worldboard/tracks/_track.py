@@ -211,6 +211,10 @@ class Track(ABC):
         """What a submission's page draws, beyond its tasks' scores. `rules` are the version's."""
         return ()
 
+    def cost_charts(self, cost: Mapping[str, float]) -> Sequence[Chart]:
+        """They follow `charts`. `cost` has the means for an episode, and may be empty."""
+        return ()
+
     def showcase(self) -> Showcase | None:
         """Given if people can look at this track's worlds, and play them, in a browser."""
         return None
