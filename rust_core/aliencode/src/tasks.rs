@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::catalogue::Site;
 use crate::dice::Dice;
 use crate::feedback::{Case, Solution};
 use crate::limits::FUEL;
 use crate::parser::parse;
 use crate::rules::Rules;
 use crate::steps::{Chain, Sort};
-use crate::translate::translate;
+use crate::translate::{Translation, translate};
 use crate::value::Value;
 
 const EXAMPLES: usize = 3;
@@ -67,17 +68,27 @@ pub struct Task {
 pub(crate) struct Setter<'a> {
     rules: &'a Rules,
     manual: Rules,
-    /// For each rule, the world without it.
-    near_misses: Vec<(&'static str, Rules)>,
+    near_misses: Vec<NearMiss>,
+}
+
+/// The world without one of its rules.
+struct NearMiss {
+    id: &'static str,
+    site: Option<Site>,
+    rules: Rules,
 }
 
 impl<'a> Setter<'a> {
     pub fn new(rules: &'a Rules) -> Self {
-        let ids = rules.changed().map(|(entry, _)| entry.id.as_str());
+        let near_misses = rules.changed().map(|(entry, variant)| NearMiss {
+            id: &entry.id,
+            site: variant.change.as_ref().map(|it| it.site),
+            rules: rules.without(&entry.id),
+        });
         Self {
             rules,
             manual: Rules::default(),
-            near_misses: ids.map(|id| (id, rules.without(id))).collect(),
+            near_misses: near_misses.collect(),
         }
     }
 
@@ -96,12 +107,9 @@ impl<'a> Setter<'a> {
                 if shapes.contains(&shape) {
                     continue;
                 }
-                let is_free = number == 1 || tasks.len() % 2 == 1 || favoured.is_empty();
-                let suits = |needs: &[&str]| {
-                    level.needs.contains(&needs.len())
-                        && (is_free || needs.iter().any(|id| favoured.contains(id)))
-                };
-                if let Some(task) = self.task(&chain, number, suits, dice) {
+                let is_free = number == 1 || tasks.len() % 2 == 1;
+                let wanted = if is_free { &[] } else { favoured };
+                if let Some(task) = self.task(&chain, number, wanted, dice) {
                     tasks.push(task);
                     shapes.push(shape);
                 }
@@ -111,24 +119,34 @@ impl<'a> Setter<'a> {
         Some(tasks)
     }
 
-    fn task(
-        &self,
-        chain: &Chain,
-        level: usize,
-        suits: impl Fn(&[&str]) -> bool,
-        dice: &mut Dice,
-    ) -> Option<Task> {
+    /// `None` unless the chain makes a sound task of that level, which needs one of `wanted`.
+    fn task(&self, chain: &Chain, level: usize, wanted: &[&str], dice: &mut Dice) -> Option<Task> {
+        let counts = &LEVELS[level - 1].needs;
+        let is_wanted = |rules: &[&NearMiss]| {
+            wanted.is_empty() || rules.iter().any(|it| wanted.contains(&it.id))
+        };
+        let suits = |rules: &[&NearMiss]| counts.contains(&rules.len()) && is_wanted(rules);
         let program = parse(&chain.source()).expect("valid steps");
-        let witness = translate(&program, self.rules);
-        // A rule that leaves the text as it is cannot be needed, and most others are.
-        let suspects: Vec<_> = (self.near_misses.iter())
-            .map(|(id, near_miss)| (*id, near_miss, translate(&program, near_miss)))
-            .filter(|(_, _, ignorant)| *ignorant != witness)
+        let Translation {
+            source: witness,
+            visited,
+        } = translate(&program, self.rules);
+        let ignorant = |of: &NearMiss| translate(&program, &of.rules).source;
+
+        // Most chains do not suit, so the cheapest signs of that come first.
+        let mut needs: Vec<_> = (self.near_misses.iter())
+            .filter(|it| it.site.is_none_or(|site| visited[site.index()]))
             .collect();
-        if !suits(&suspects.iter().map(|it| it.0).collect::<Vec<_>>()) {
+        let repairs = needs.iter().filter(|it| it.site.is_some()).count();
+        if repairs > *counts.end() || needs.len() < *counts.start() || !is_wanted(&needs) {
             return None;
         }
-        let trusting = translate(&program, &self.manual);
+        needs.retain(|it| it.site.is_some() || ignorant(it) != witness);
+        if !suits(&needs) {
+            return None;
+        }
+
+        let trusting = translate(&program, &self.manual).source;
         let mut hidden = self.cases(chain, &trusting, dice)?;
         let examples = hidden.split_off(HIDDEN_CASES);
         let is_sound = is_varied(&hidden, chain.gives())
@@ -139,12 +157,9 @@ impl<'a> Setter<'a> {
         if !is_sound {
             return None;
         }
-        let needs: Vec<_> = (suspects.iter())
-            .filter(|(_, near_miss, ignorant)| {
-                !near_miss.passes(&witness, &hidden) || !self.rules.passes(ignorant, &hidden)
-            })
-            .map(|it| it.0)
-            .collect();
+        needs.retain(|it| {
+            !it.rules.passes(&witness, &hidden) || !self.rules.passes(&ignorant(it), &hidden)
+        });
         suits(&needs).then(|| Task {
             level,
             statement: chain.statement(),
@@ -152,7 +167,7 @@ impl<'a> Setter<'a> {
             hidden,
             trusting,
             witness,
-            needs: needs.into_iter().map(str::to_owned).collect(),
+            needs: needs.iter().map(|it| it.id.to_owned()).collect(),
         })
     }
 

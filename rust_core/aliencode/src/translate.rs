@@ -17,15 +17,22 @@ impl Rules {
     /// For runs that end without a fault or an overflow, and divide only by positive numbers.
     /// Repairs may repeat and reorder arguments, so these must not print.
     pub fn translate(&self, source: &str) -> Result<String, SyntaxError> {
-        Ok(translate(&parse(source)?, self))
+        Ok(translate(&parse(source)?, self).source)
     }
 }
 
-pub(crate) fn translate(program: &Program, rules: &Rules) -> String {
+pub(crate) struct Translation {
+    pub source: String,
+    /// By each site's index. A rule on any other site has no part in the source.
+    pub visited: [bool; Site::COUNT],
+}
+
+pub(crate) fn translate(program: &Program, rules: &Rules) -> Translation {
     let mut writer = Writer {
         dialect: rules.dialect(Scope::Inside),
         program,
         substitutes: Vec::new(),
+        visited: [false; Site::COUNT],
         out: String::new(),
     };
     (program.functions.iter()).for_each(|function| writer.function(function));
@@ -37,7 +44,10 @@ pub(crate) fn translate(program: &Program, rules: &Rules) -> String {
         writer.function(function);
         done += 1;
     }
-    writer.out
+    Translation {
+        source: writer.out,
+        visited: writer.visited,
+    }
 }
 
 #[derive(Clone)]
@@ -71,6 +81,7 @@ struct Writer<'a> {
     dialect: &'a Dialect,
     program: &'a Program,
     substitutes: Vec<&'static Function>,
+    visited: [bool; Site::COUNT],
     out: String,
 }
 
@@ -133,6 +144,7 @@ impl Writer<'_> {
     }
 
     fn headed(&mut self, words: &str, site: Site, head: &Expression, body: &Block, depth: usize) {
+        self.visited[site.index()] = true;
         let mut head = self.expression(head, None);
         for change in self.dialect.layers(site).iter().rev() {
             let (outer, args) = (&[], &[head]);
@@ -194,6 +206,7 @@ impl Writer<'_> {
         args: &[Written],
     ) -> Written {
         let site = Site::Primitive(primitive);
+        self.visited[site.index()] = true;
         match layers.split_last() {
             Some((last, outer)) => {
                 self.expression(&last.repair, Some(Repair { site, outer, args }))

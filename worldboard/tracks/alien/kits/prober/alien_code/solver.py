@@ -21,11 +21,14 @@ def trusting_solution(statement: str) -> str | None:
     for number, sentence in enumerate(sentences, 1):
         if (recognised := _recognise(sentence)) is None:
             return None
-        name, (parameters, code) = f"step{number}", recognised
+        name = f"step{number}" if len(sentences) > 1 else "solve"
+        parameters, code = recognised
         functions.append(f"DEF {name}({parameters})\n{code.replace('{self}', name)}\nEND")
         inputs = inputs or parameters
         result = f"{name}({result or inputs})"
-    return "\n".join([*functions, f"DEF solve({inputs}) RETURN {result} END"]) if result else None
+    if len(sentences) > 1:
+        functions.append(f"DEF solve({inputs}) RETURN {result} END")
+    return "\n".join(functions) or None
 
 
 def _recognise(sentence: str) -> tuple[str, str] | None:
