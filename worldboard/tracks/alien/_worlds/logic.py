@@ -11,7 +11,7 @@ from worldboard.tracks.alien._worlds._world import Example, Question, Rule, Task
 
 class LogicWorld(World):
     name = "logic"
-    probes_per_round = 8
+    probes_per_round = 6
     max_source_bytes = _core.ALIENLOGIC_PROBE_BYTES
     has_unprovable = True
 

@@ -1,0 +1,105 @@
+"""Draws AlienLogic from many secrets, checks each world, and scores the baselines on it.
+
+python benchmarks/alien_logic_draws.py [--secrets 10] [--secret TEXT] [--only-check]
+"""
+
+import argparse
+import hashlib
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+from tests.alien.logic_audit import Scientist, explore, faults, is_valid, solved
+from worldboard.tracks.alien._worlds.logic import LogicWorld
+
+ROUNDS = 4
+SYMBOLS = ("~", "~~", "&", "|", " ->", "<->", "(")
+
+
+def scores(world, drifted):
+    """Of 70 tasks, unless the name says otherwise."""
+    found = {"always unprovable": sum(world.accepts(task, None) for task in world.tasks)}
+    found["truth table, asked only what is provable"] = sum(
+        is_valid(task) == (task.witness is not None) for task in world.tasks
+    )
+    found["trusting"] = solved(world, Scientist(world.manual, []))
+    prober, fixed = Scientist(world.manual, []), Scientist(world.manual, [])
+    for example in world.examples:
+        prober.observe(example.source, example.feedback)
+        fixed.observe(example.source, example.feedback)
+    for round in range(ROUNDS + 1):
+        if round:
+            explore(world, prober)
+        started = time.process_time()
+        found[f"prober, round {round}"] = solved(world, prober)
+        found["CPU seconds for 70 answers"] = time.process_time() - started
+        right = sum(prober.report().get(rule.id) == rule.value for rule in world.rules)
+        found[f"rules of 24, round {round}"] = right
+    for source in world.random_probes(0, ROUNDS * world.probes_per_round):
+        fixed.observe(source, world.probe(source))
+    found["random probes"] = solved(world, fixed)
+    prober.adopt({rule.id: rule.value for rule in world.rules})
+    found["open book"] = solved(world, prober)
+    found["the old book, after a drift"] = solved(drifted, prober)
+    found["rules of 24 that some task needs"] = len({it for t in world.tasks for it in t.needs})
+    return found
+
+
+def looks(task):
+    premises, goal = " ".join(task.question["premises"]), task.question["goal"]
+    counts = [text.count(symbol) for text in (premises, goal) for symbol in SYMBOLS]
+    sizes = [len(task.question["premises"]), len(premises), len(goal)]
+    return [1, *counts, *sizes, task.level, int(task.id[-2:]), is_valid(task)]
+
+
+def giveaway(worlds):
+    """The AUC of a linear guess at what is unprovable, fitted on the other worlds."""
+    features = np.array([[looks(task) for task in world.tasks] for world in worlds], float)
+    labels = np.array([[task.witness is None for task in world.tasks] for world in worlds])
+    areas = []
+    for index, is_unprovable in enumerate(labels):
+        others = np.arange(len(worlds)) != index
+        weights = np.linalg.lstsq(np.vstack(features[others]), labels[others].ravel() * 1.0)[0]
+        guess = features[index] @ weights
+        areas.append((guess[is_unprovable, None] > guess[~is_unprovable]).mean())
+    return fmean(areas)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--secrets", type=int, default=10)
+    parser.add_argument("--secret", default="benchmark")
+    parser.add_argument("--only-check", action="store_true", help="skip baselines and drifts")
+    options = parser.parse_args()
+    measures, worlds, wrong = defaultdict(list), [], []
+    for index in range(options.secrets):
+        key = hashlib.sha256(f"{options.secret} {index}".encode()).digest()
+        started = time.process_time()
+        worlds.append(world := LogicWorld.draw(key))
+        measures["CPU seconds to draw"].append(time.process_time() - started)
+        wrong += [f"secret {index}: {fault}" for fault in faults(world)]
+        if not options.only_check:
+            started = time.process_time()
+            drifted = world.drifted(key[::-1])
+            measures["CPU seconds to drift"].append(time.process_time() - started)
+            wrong += [f"secret {index}, drifted: {fault}" for fault in faults(drifted)]
+            for name, value in scores(world, drifted).items():
+                measures[name].append(value)
+    for task in (task for world in worlds for task in world.tasks if task.witness):
+        measures[f"lines of a witness, level {task.level}"].append(task.witness.count("\n"))
+    print("measure | mean | least | most")
+    for name, values in sorted(measures.items()):
+        print(name, *(f"{f(values):.3g}" for f in (fmean, min, max)), sep=" | ")
+    if len(worlds) > 1:
+        print(f"AUC of guessing `unprovable` from a task's looks: {giveaway(worlds):.3f}")
+    sys.exit("\n".join(wrong) or None)
+
+
+if __name__ == "__main__":
+    main()
