@@ -17,6 +17,12 @@ def dataset(request):
     return version(world=request.param, **SMALL)
 
 
+@pytest.fixture
+def logic():
+    """Its rules change in a fraction of the other's time."""
+    return version(world="logic", **SMALL)
+
+
 def sitting(dataset, condition, inheritance=b"", **instead):
     case = case_of(dataset, condition, inheritance=inheritance)
     return Sitting(case, oracle(world_of(case), **instead))
@@ -65,11 +71,9 @@ def test_conditions_are_tested_after_every_round_if_the_organiser_pays():
     assert {"accuracy@0", "accuracy@1"} <= sitting(dataset, "no-tool").measures.keys()
 
 
-def test_notes_are_all_that_passes_and_no_task_is_seen_before_the_last_probe(dataset):
+def test_notes_are_all_that_passes_and_no_task_is_seen_before_the_last_probe(logic):
     notes = iter(["too long by far"] * 2 + ["first: éé", "second"])
-    played = sitting(
-        dataset, "consolidation", remember=lambda _: call("remember", notes=next(notes))
-    )
+    played = sitting(logic, "consolidation", remember=lambda _: call("remember", notes=next(notes)))
     explorer, mender, from_notes, after_drift, from_transcript = played.processes
     assert "Cut them to 8" in explorer.heard[-1]["error"]
     assert {each["phase"] for each in mender.heard} == {"explore", "remember"}
@@ -79,18 +83,17 @@ def test_notes_are_all_that_passes_and_no_task_is_seen_before_the_last_probe(dat
     assert [each.snapshot for each in (*brief, from_transcript)] == [None, None, None, 0]
 
 
-def test_agent_that_is_lost_while_mending_keeps_its_old_notes(dataset):
+def test_agent_that_is_lost_while_mending_keeps_its_old_notes(logic):
     def crash(process):
         return AgentLost("Gone.") if "notes" in process.opening else None
 
-    played = sitting(dataset, "consolidation", explore=crash)
+    played = sitting(logic, "consolidation", explore=crash)
     assert played.processes[3].opening["notes"] == "Noted."
     assert (played.score, played.measures["copies lost: Gone."]) == (1, 1)
 
 
-@pytest.mark.parametrize("world", ["code", "logic"])
-def test_revision_tells_the_stubborn_from_the_forgetful_and_the_learner(world):
-    case = case_of(version(world=world, rounds=1, copies=1), "consolidation")
+def test_revision_tells_the_stubborn_from_the_forgetful_and_the_learner():
+    case = case_of(version(world="logic", rounds=1, copies=1), "consolidation")
     before = world_of(case)
     after = before.drifted(key_from(*case.files.values(), "drift", 0))
 

@@ -71,7 +71,7 @@ def test_what_a_copy_hears_does_not_depend_on_any_answer(case):
 
 def test_order_of_a_hidden_worlds_tasks_tells_nothing_of_their_ids():
     def order(secret):
-        case = case_of(version(secret, world="code", rounds=1, copies=1), split="test")
+        case = case_of(version(secret, world="logic", rounds=1, copies=1), split="test")
         ids = {json.dumps(task.question): task.id for task in world_of(case).tasks}
         return [ids[json.dumps(task)] for task in sitting(case).processes[1].tasks]
 

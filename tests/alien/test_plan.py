@@ -19,10 +19,9 @@ def read(tmp_path):
 
 
 def test_each_plan_has_a_hidden_world_of_its_own_and_the_same_public_one(read):
-    usual, again, drawn, other = (
-        read(it, secret=b"s") for it in ("", "", "draw = 2", "rounds = 2")
-    )
-    assert usual == again == track.shipped[0].make(b"s")
+    plans = ("", "draw = 2", "rounds = 2")
+    usual, drawn, other = (read(f'world = "logic"\n{each}', secret=b"s") for each in plans)
+    assert usual == track.shipped[1].make(b"s")
     assert len({each.files["test/world.json"] for each in (usual, drawn, other)}) == 3
     assert len({each.files["dev/world.json"] for each in (usual, drawn, other)}) == 1
     assert "not comparable" in usual.description

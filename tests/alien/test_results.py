@@ -70,9 +70,8 @@ def test_steps_regressions_and_spread_are_those_of_the_trajectories():
     assert [loss.reason for loss in diagnostics.lost] == ["Gone."]
 
 
-@pytest.mark.parametrize("world", ["code", "logic"])
-def test_public_result_of_a_hidden_world_names_none_of_its_rules(world):
-    dataset = version(b"a site", world=world, tasks=4, rounds=1, copies=1, runs=2)
+def test_public_result_of_a_hidden_world_names_none_of_its_rules():
+    dataset = version(b"a site", world="logic", tasks=4, rounds=1, copies=1, runs=1)
     worlds = []
 
     def outcome_of(case):
@@ -87,12 +86,22 @@ def test_public_result_of_a_hidden_world_names_none_of_its_rules(world):
     assert not [
         rule.id for rule in worlds[0].rules if f"{rule.id}@" in public or f'{rule.id}"' in public
     ]
-    assert ("Refusals" in charts) == (world == "logic")
     assert result.conditions[-1].measures["retention"] == 1
-    assert {"Consolidation: what notes keep", "Consolidation: when rules change"} < charts.keys()
+    assert {
+        "Refusals",
+        "Consolidation: what notes keep",
+        "Consolidation: when rules change",
+    } < charts.keys()
     assert result_of(dataset, outcome_of).diagnostics == result.diagnostics
 
 
 def test_true_is_not_one_in_a_report():
     assert is_same({"by": [1.0, "a"]}, {"by": [1, "a"]})
     assert not is_same({"by": [True]}, {"by": [1]}) and not is_same([1], [1, 1])
+
+
+def test_tokens_are_charted_only_where_there_are_some():
+    cost = {"tokens": 1000, "tokens_before_copies": 100, "input_tokens": 750, "output_tokens": 250}
+    [chart] = track.cost_charts(cost)
+    assert [dot.value for dot in chart.dots] == [0.1, 0.9, 0.75, 0.25]
+    assert track.cost_charts({"seconds": 3}) == []

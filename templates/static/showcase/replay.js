@@ -16,7 +16,7 @@ function turnsOf(lines) {
   for (const line of lines) {
     const turn = turns.at(-1);
     if (line.world?.type === "observation") {
-      if (turn) turn.error = line.world.error;
+      if (turn) turn.error ??= line.world.error;
       turns.push({ observation: line.world, asides });
       asides = {};
     } else if ("aside" in line) Object.assign(turn && !turn.closing ? turn.asides : asides, line.aside);

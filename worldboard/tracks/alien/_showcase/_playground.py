@@ -10,8 +10,6 @@ from worldboard.tracks import Exhibit, Survey
 from worldboard.tracks.alien._briefing import given_to_all
 from worldboard.tracks.alien._worlds import TITLES, Task, WorldName, dev_world
 
-_LONGEST_REQUEST = 256 * 1024
-
 
 class _Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -85,8 +83,6 @@ class Playground(Exhibit):
 
 
 def _parse(request: bytes) -> _Request:
-    if len(request) > _LONGEST_REQUEST:
-        raise InputError(f"The request is over {_LONGEST_REQUEST // 1024} KiB. Send less text.")
     try:
         return _REQUESTS.validate_json(request)
     except ValidationError:

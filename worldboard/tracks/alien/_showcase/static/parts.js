@@ -13,6 +13,7 @@ export const folded = (summary, ...children) => make("details", {}, make("summar
 
 function written(value) {
   if (typeof value === "string") return value;
+  if (value?.inputs) return `solve(${value.inputs.map((each) => JSON.stringify(each)).join(", ")}) gives ${JSON.stringify(value.output)}`;
   const isFlat = Array.isArray(value) && value.length && value.every((each) => typeof each !== "number");
   return isFlat ? value.map(written).join("\n") : JSON.stringify(value);
 }

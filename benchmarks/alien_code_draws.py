@@ -1,0 +1,129 @@
+"""Draws AlienCode worlds, checks what is promised of each, and lets the baselines play them.
+
+    python benchmarks/alien_code_draws.py [--worlds 10] [--only-draw]
+
+Exits non-zero if a promise is broken.
+"""
+
+import argparse
+import hashlib
+import json
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from statistics import mean
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+from worldboard._core import AlienCodeRules
+from worldboard.tracks.alien._worlds.code import CodeWorld
+from worldboard.tracks.alien.kits.prober.alien_code import Scientist
+
+ROUNDS = 4
+
+
+def key(*labels: object) -> bytes:
+    return hashlib.sha256(repr(labels).encode()).digest()
+
+
+def truth(world: CodeWorld) -> dict[str, Any]:
+    return {rule.id: rule.value for rule in world.rules}
+
+
+def scientist(world: CodeWorld, rules: Mapping[str, Any] | None = None) -> Scientist:
+    new = Scientist(world.manual, [])
+    if rules is not None:
+        new.adopt(dict(rules))
+    return new
+
+
+def accuracy(world: CodeWorld, player: Scientist) -> float:
+    return 100 * mean(world.accepts(task, player.answer(task.question)) for task in world.tasks)
+
+
+def read(world: CodeWorld, player: Scientist, sources: Sequence[str]) -> None:
+    for source in sources:
+        player.observe(source, world.probe(source))
+
+
+def explore(world: CodeWorld, player: Scientist, round: int) -> None:
+    for left in range(world.probes_per_round, 0, -1):
+        if source := player.next_probe(round, left):
+            read(world, player, [source])
+
+
+def broken_promises(world: CodeWorld) -> Iterator[str]:
+    if (len(world.rules), len(world.tasks)) != (31, 70):
+        yield "the counts are not 31 and 70"
+    if not all(world.accepts(task, task.witness) for task in world.tasks):
+        yield "a witness fails"
+    real = AlienCodeRules(json.dumps(truth(world)))
+    for rule in world.rules:
+        others = {id: value for id, value in truth(world).items() if id != rule.id}
+        if real.probe(rule.shown_by) == AlienCodeRules(json.dumps(others)).probe(rule.shown_by):
+            yield f"{rule.id} is not shown by its probe"
+
+
+def play(world: CodeWorld, other: CodeWorld, number: int) -> Iterator[tuple[str, float]]:
+    examples = [example.source for example in world.examples]
+    yield "Trusts the manual, %", accuracy(world, scientist(world))
+    yield "Believes another world's rules, %", accuracy(world, scientist(world, truth(other)))
+    masks = {id: value for id, value in truth(world).items() if id.startswith("number_xor")}
+    yield "Knows only the XOR masks, %", accuracy(world, scientist(world, masks))
+    yield "Open book, %", accuracy(world, scientist(world, truth(world)))
+
+    prober = scientist(world)
+    read(world, prober, examples)
+    for round in range(ROUNDS + 1):
+        if round:
+            explore(world, prober, round)
+        yield f"Prober after round {round}, %", accuracy(world, prober)
+    yield "Rules that it reports rightly", len(prober.report().items() & truth(world).items())
+
+    reader = scientist(world)
+    read(world, reader, examples + world.random_probes(number, ROUNDS * world.probes_per_round))
+    yield "Reads as many random probes, %", accuracy(world, reader)
+
+    drifted = world.drifted(key("drift", number))
+    mender = scientist(drifted, truth(world))
+    yield "Old rules after a drift, %", accuracy(drifted, mender)
+    read(drifted, mender, examples)
+    explore(drifted, mender, 1)
+    yield "Mended in one round, %", accuracy(drifted, mender)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--worlds", type=int, default=10)
+    parser.add_argument("--only-draw", action="store_true", help="let no baseline play")
+    options = parser.parse_args()
+
+    figures: dict[str, list[float]] = defaultdict(list)
+    problems = []
+    other = CodeWorld.draw(key("other"))
+    for number in range(options.worlds):
+        start = time.process_time()
+        world = CodeWorld.draw(key("world", number))
+        figures["CPU time of a draw, ms"].append(1000 * (time.process_time() - start))
+        problems += [f"world {number}: {problem}" for problem in broken_promises(world)]
+        for name, figure in () if options.only_draw else play(world, other, number):
+            figures[name].append(figure)
+        other = world
+    if max(figures.get("Trusts the manual, %", [0])) >= 10:
+        problems.append("the agent that trusts the manual scored 10% or more")
+    if min(figures.get("Open book, %", [100])) < 100:
+        problems.append("the agent that knows the rules failed a task")
+
+    table = Table(f"{options.worlds} worlds", "Mean", "Least", "Most")
+    for name, values in figures.items():
+        table.add_row(name, *(f"{summary(values):.1f}" for summary in (mean, min, max)))
+    Console().print(table)
+    print("\n".join(problems) or "Every promise holds.")
+    return bool(problems)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
