@@ -1,6 +1,6 @@
 """Tracks: the kinds of benchmark. Each public folder here exports one as `track`."""
 
-from worldboard._columns import Column
+from worldboard._columns import MEAN_OF_RUNS, SPREAD_OF_RUNS, Column, Reference
 from worldboard.tracks._charts import (
     Cell,
     Chart,
@@ -9,6 +9,8 @@ from worldboard.tracks._charts import (
     DotChart,
     Finding,
     Findings,
+    GridChart,
+    GridRow,
     LineChart,
     Player,
     Point,
@@ -17,7 +19,22 @@ from worldboard.tracks._charts import (
     Table,
     Tally,
 )
-from worldboard.tracks._dataset import PUBLIC_SECRET, Dataset, Episode, Manifest, Split, draw_seed
+from worldboard.tracks._conditions import (
+    choose_conditions,
+    chosen_among,
+    inheritance_at,
+    inheritance_of,
+)
+from worldboard.tracks._dataset import (
+    PUBLIC_SECRET,
+    Condition,
+    Dataset,
+    Episode,
+    Manifest,
+    Part,
+    Split,
+    draw_seed,
+)
 from worldboard.tracks._files import FileSubmissions
 from worldboard.tracks._imports import fetch_data, import_options, locate_data
 from worldboard.tracks._registry import (
@@ -42,12 +59,15 @@ from worldboard.tracks._track import (
 )
 
 __all__ = [
+    "MEAN_OF_RUNS",
     "PUBLIC_SECRET",
+    "SPREAD_OF_RUNS",
     "Aggregation",
     "Case",
     "Cell",
     "Chart",
     "Column",
+    "Condition",
     "CurveChart",
     "Dataset",
     "Dot",
@@ -58,14 +78,18 @@ __all__ = [
     "FileSubmissions",
     "Finding",
     "Findings",
+    "GridChart",
+    "GridRow",
     "ImportOptions",
     "Kit",
     "LineChart",
     "Manifest",
+    "Part",
     "Played",
     "Player",
     "Point",
     "Progress",
+    "Reference",
     "Row",
     "Series",
     "ShippedBenchmark",
@@ -77,11 +101,15 @@ __all__ = [
     "Track",
     "Verdict",
     "all_tracks",
+    "choose_conditions",
+    "chosen_among",
     "draw_seed",
     "fetch_data",
     "find_shipped",
     "get_track",
     "import_options",
+    "inheritance_at",
+    "inheritance_of",
     "locate_data",
     "shipped_benchmarks",
     "track_for_data",

@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from worldboard._columns import Column
+from worldboard._columns import Column, Reference
 from worldboard.errors import DatasetError, NotFoundError
 from worldboard.protocol import Agent
 from worldboard.tracks._charts import Chart
@@ -38,6 +38,8 @@ class Case:
     episode: Episode
     rules: Mapping[str, Any]
     files: Mapping[str, bytes]
+    inheritance: bytes = b""
+    """Under a condition that `inherits`, the bequest of a ranked episode. It may be empty."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Verdict:
     """Counts and measures. A result shows the mean of each over its episodes."""
     fault: str | None = None
     """Why it got the floor, in a fixed sentence that is public even for a hidden episode."""
+    parts: Sequence[float] = ()
+    """A score for each of the episode's `parts`, whose mean is `score`. Empty gives each that."""
+    bequest: bytes = b""
+    """For later episodes: see `Track.inherits_from`. At most 1 MiB, and hidden like `note`."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +66,11 @@ class Aggregation:
     floor: float
     ceiling: float
     unit: str = "run"
-    """What boards call one run of a task, such as "recording". Its plural adds an s."""
+    """What boards call one run of a task, such as "recording". Its plural is regular."""
     pooled: bool = False
     """Each run pools many independent parts, so none lies at the floor by chance."""
+    over: Literal["episodes", "runs"] = "episodes"
+    """What is independent. "runs" if a run's tasks rise and fall together, as parts do."""
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -79,6 +87,8 @@ class ShippedBenchmark:
     """Raise it when `make` or the scorer changes. A site publishes each edition once."""
     make_slowly: Callable[[bytes | None, Progress], Dataset] | None = None
     """The same as `make`, given if it takes minutes. A site does it while it already serves."""
+    slow_baselines: bool = False
+    """True if they take minutes. A first start then queues them behind those of the others."""
 
     def draw(self, secret: bytes | None, progress: Progress) -> Dataset:
         return self.make_slowly(secret, progress) if self.make_slowly else self.make(secret)
@@ -93,6 +103,18 @@ class Kit:
     folder: Path
     baseline: bool = True
     """False if a site should not run it unasked: it takes hours, or needs what a site may lack."""
+    conditions: Sequence[str] = ()
+    """Those that it plays as a baseline, as far as the version has them."""
+    base: Path | None = None
+    """Another kit's folder, whose files it has too wherever `folder` has none of that name."""
+
+    def files(self) -> dict[str, bytes]:
+        return {
+            path.relative_to(folder).as_posix(): path.read_bytes()
+            for folder in filter(None, (self.base, self.folder))
+            for path in sorted(folder.rglob("*"))
+            if path.is_file() and "__pycache__" not in path.parts
+        }
 
 
 @dataclass(frozen=True)
@@ -158,15 +180,39 @@ class Track(ABC):
         """What each episode counts for in the table that is ranked, within floor and ceiling.
 
         Override it where the score pools counts, and so is no mean of the episodes' own.
+        An episode with `parts` counts for their scores, whatever this gives.
         """
         return [outcome.score for _, outcome in played]
 
     def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
-        """The result with the diagnostics that are no means over episodes. Its score stays."""
+        """The result with the diagnostics that are no means over episodes. Its score stays.
+
+        After the ranked episodes, `played` has those of each condition that was played in full.
+        """
         return result
+
+    def inherits_from(self, episode: Episode, ranked: Played) -> int:
+        """Which of `ranked` leaves its bequest to `episode`. By default the first of the best."""
+        return max(range(len(ranked)), key=lambda index: ranked[index][1].score)
+
+    def columns_for(self, rules: Mapping[str, Any]) -> Sequence[Column]:
+        """Those of one version's board."""
+        return self.columns
+
+    def references(self, rules: Mapping[str, Any]) -> Sequence[Reference]:
+        """Scores that take no skill, which a version's board marks."""
+        return ()
+
+    def siblings(self, rules: Mapping[str, Any]) -> Sequence[str]:
+        """The slugs of benchmarks whose order a version's board is compared with, unasked."""
+        return ()
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
         """What a submission's page draws, beyond its tasks' scores. `rules` are the version's."""
+        return ()
+
+    def cost_charts(self, cost: Mapping[str, float]) -> Sequence[Chart]:
+        """They follow `charts`. `cost` has the means for an episode, and may be empty."""
         return ()
 
     def showcase(self) -> Showcase | None:
@@ -187,7 +233,8 @@ class Track(ABC):
             return dataset
         public = self.shipped[0].make(None)
         families = {episode.family for episode in dataset.episodes}
-        samples = {each.family: each for each in public.episodes[::-1] if each.family in families}
+        usable = [e for e in public.episodes if e.family in families and e.condition is None]
+        samples = {each.family: each for each in usable[::-1]}
         files = {name: public.files[name] for each in samples.values() for name in each.files}
         # A hidden file under a sample's name would be published with it.
         if files.keys() & dataset.files.keys():
@@ -211,7 +258,7 @@ class Track(ABC):
                 f"The held-out data has other rules than the rest ({', '.join(differing)}), and a "
                 "version has one set. Give both in the same format."
             )
-        drawn = [episode for episode in held_out.episodes if episode.split == "test"]
+        drawn = [e for e in held_out.episodes if e.split == "test" and e.condition is None]
         known = {hashlib.sha256(data).digest() for data in dataset.files.values()}
         repeated = [
             episode.task
