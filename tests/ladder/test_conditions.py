@@ -200,5 +200,7 @@ def test_evidence_verifies_and_still_matches_the_site_after_more_are_played(ladd
     swapped = faults(lambda index: index["episodes"][2]["outcome"].update(bequest="MjA="))
     assert "what it leaves to later episodes differs" in swapped
     assert "under echo: line 2 of the transcript" in swapped
-    assert "does not follow" in faults(lambda index: index["result"]["conditions"][1].update(score=1))
+    assert "does not follow" in faults(
+        lambda index: index["result"]["conditions"][1].update(score=1)
+    )
     assert "lacks its episodes" in faults(lambda index: index["episodes"].pop())

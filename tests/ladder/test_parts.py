@@ -19,8 +19,24 @@ from worldboard.tracks import Case, Manifest, Verdict
 
 def test_what_has_neither_parts_nor_conditions_is_spelled_as_it_always_was():
     spelled = Manifest.of(dataset(), track="worldtest", scorer_version=1).model_dump()
-    assert list(spelled) == ["format", "track", "scorer_version", "rules", "limits", "episodes", "files"]
-    assert set(spelled["episodes"][0]) == {"split", "task", "family", "run", "agent_seed", "files", "groups"}
+    assert list(spelled) == [
+        "format",
+        "track",
+        "scorer_version",
+        "rules",
+        "limits",
+        "episodes",
+        "files",
+    ]
+    assert set(spelled["episodes"][0]) == {
+        "split",
+        "task",
+        "family",
+        "run",
+        "agent_seed",
+        "files",
+        "groups",
+    }
     assert set(Outcome(score=1, note="").model_dump()) == {"score", "note", "fault", "measures"}
 
 
