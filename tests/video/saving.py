@@ -3,6 +3,7 @@
 import io
 import tarfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import numpy as np
@@ -32,11 +33,17 @@ def pngs(pattern, frames, first=0):
     return {pattern.format(step): image(frame) for step, frame in enumerate(frames, first)}
 
 
-def video(frames, codec="libx264", fps=10, format="mp4", prepare=None, pixels="yuv420p", **options):
+def video(*arguments, **options):
+    # As root, SVT-AV1 makes its caller's thread real-time, and so every process started from it.
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(_encoded, *arguments, **options).result()
+
+
+def _encoded(frames, codec="libx264", fps=10, format="mp4", prepare=None, pixels="yuv420p", **more):
     file = io.BytesIO()
     defaults = {"libx264": {"crf": "8", "preset": "veryfast"}, "libsvtav1": {"preset": "12"}}
     with av.open(file, "w", format=format) as container:
-        stream = container.add_stream(codec, fps, options=defaults.get(codec, {}) | options)
+        stream = container.add_stream(codec, fps, options=defaults.get(codec, {}) | more)
         stream.height, stream.width = frames[0].shape[:2]
         stream.pix_fmt = pixels
         convert = prepare(stream) if prepare else None
