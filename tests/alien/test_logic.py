@@ -120,6 +120,9 @@ def test_an_error_hides_the_verdicts_of_the_lines_before_it(world, drifted):
         PLAIN.replace("~", "\u00ac").replace("&", "\u2227").replace("->", "\u2192"),
         PLAIN.replace("2-3", "2\u20133").replace("premise", "Premise  # given"),
         f"```text\n{PLAIN}\n```\n",
+        f"```{PLAIN.strip()}```",
+        f"Here's a proof:\n\n```\n{PLAIN}```\n\n1. It assumes `r`.",
+        PLAIN.replace("~p & q ", "`~p & q` "),
         "(1) ~p&q: premise\n(2) | r [assumption]\n(3) | ~p&q (reit 1)\n(4) r=>~p&q by IMPI 2..3",
     ],
 )

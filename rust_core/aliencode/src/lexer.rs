@@ -1,5 +1,7 @@
 use std::fmt;
 
+use worldboard_wrapping::{is_blank, lines};
+
 use crate::error::SyntaxError;
 use crate::value::is_printable;
 
@@ -33,13 +35,10 @@ impl fmt::Display for Token<'_> {
 pub(crate) fn tokens(source: &str) -> Result<Vec<(Token<'_>, usize)>, SyntaxError> {
     let mut tokens = Vec::new();
     let mut last = 1;
-    for (line, number) in source.lines().zip(1..) {
-        for part in line.split('\r') {
-            let mut rest = part;
-            while let Some(token) = next(&mut rest).map_err(|why| SyntaxError::new(number, why))? {
-                tokens.push((token, number));
-                last = number;
-            }
+    for (mut rest, number) in lines(source) {
+        while let Some(token) = next(&mut rest).map_err(|why| SyntaxError::new(number, why))? {
+            tokens.push((token, number));
+            last = number;
         }
     }
     tokens.push((Token::End, last));
@@ -58,12 +57,8 @@ fn is_word(c: char) -> bool {
 
 /// `None` at the end of the line.
 fn next<'a>(rest: &mut &'a str) -> Result<Option<Token<'a>>, String> {
-    take(rest, |c| c.is_whitespace() || c == '\u{feff}' || c == ';');
-    // The line of a Markdown fence is skipped as a comment is.
-    if rest.starts_with('#') || rest.starts_with("```") {
-        return Ok(None);
-    }
-    let Some(first) = rest.chars().next() else {
+    take(rest, |c| is_blank(c) || c == ';');
+    let Some(first) = rest.chars().next().filter(|first| *first != '#') else {
         return Ok(None);
     };
     Ok(Some(match first {
@@ -76,6 +71,9 @@ fn next<'a>(rest: &mut &'a str) -> Result<Option<Token<'a>>, String> {
             Token::Mark(first)
         }
         '+' | '*' | '/' | '%' | '<' | '>' | '!' => return Err(no_operator(first)),
+        '\'' | '‘' | '’' | '“' | '”' => {
+            return Err("a text stands between straight double quotes, as in \"abc\"".into());
+        }
         _ => return Err(format!("{first:?} has no meaning here. Remove it")),
     }))
 }

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use worldboard_wrapping::{self as wrapping, is_blank};
+
 use crate::formula::{Connective, Formula};
-use crate::syntax::{Token, Tokens, is_blank};
+use crate::syntax::{Token, Tokens};
 use crate::{Error, fail, scope};
 
 pub(crate) const MAX_PROOF_BYTES: usize = 32_768;
@@ -118,10 +120,10 @@ impl FromStr for Proof {
             return fail(format!("a proof has at most {MAX_PROOF_BYTES} bytes"));
         }
         let mut lines = Vec::new();
-        for text in source.split(['\n', '\r']) {
+        for (text, _) in wrapping::lines(source) {
             let text = text.split('#').next().unwrap_or_default();
             let text = text.trim_matches(is_blank);
-            if text.is_empty() || text.starts_with("```") {
+            if text.is_empty() {
                 continue;
             }
             let number = lines.len() + 1;

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use worldboard_wrapping::is_blank;
+
 use crate::formula::{Connective, Formula};
 use crate::{Error, fail};
 
@@ -45,10 +47,6 @@ const SPELLINGS: &[(&[&str], Token)] = &[
     (&["...", "..", "-", "–", "—", "−"], Token::Dash),
     (&[",", ".", ":", ";"], Token::Pause),
 ];
-
-pub(crate) fn is_blank(letter: char) -> bool {
-    letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{200b}')
-}
 
 fn first_token(text: &str) -> Result<(Token<'_>, usize), Error> {
     let run = |is_part: fn(char) -> bool| &text[..text.find(|c| !is_part(c)).unwrap_or(text.len())];

@@ -100,6 +100,10 @@ fn a_missing_primitive_fails_as_any_fault_does() {
 fn a_syntax_error_says_where_and_what_alike_in_every_world() {
     for (source, expected) in [
         ("EMIT(1)\nEMIT(1 + 2)", "line 2: there is no operator `+`"),
+        ("EMIT(1)\rEMIT(1 + 2)", "line 2: there is no operator `+`"),
+        ("So:\r\n```\r\nEMIT(\r\n```", "line 3: expected a value"),
+        ("EMIT(“a”)", "straight double quotes"),
+        ("EMIT('a')", "straight double quotes"),
         ("EMIT(FUSE(1))", "`FUSE` takes 2 arguments, not 1"),
         ("EMIT(PLUS(1, 2))", "but found `PLUS`"),
         ("EMIT(f(1))", "there is no function `f`"),
@@ -134,11 +138,22 @@ fn what_editors_and_chat_windows_add_changes_nothing() {
         "SET x = 1 # é\r\n\tEMIT(x)\r\n\r\n",
         "# old Mac\rEMIT(1)\r",
         "```aliencode\nEMIT(1)\n```\n",
-        "SET\u{a0}x = 1; EMIT(x);",
+        "```EMIT(1)```",
+        "`EMIT(1)`",
+        "```text\nEMIT(1)```",
+        "EMIT(1)\n```",
+        "Here's my try:\n\n  ```\nSET x = 1\n  ```\nThen:\n````c\nEMIT(x)\n````\nIt prints **1**.",
+        "SET\u{a0}x = 1;\u{200b} EMIT(x);",
         &format!("\u{feff}{}\n\n\n", full.replace('\n', "\r\n")),
     ] {
         assert_eq!(printed(&Rules::default(), source).as_deref(), Some("1"));
     }
+}
+
+#[test]
+fn backticks_in_a_text_are_kept() {
+    let printed = printed(&Rules::default(), "```\nEMIT(\n\"```\"\n)\n```");
+    assert_eq!(printed.as_deref(), Some("\"```\""));
 }
 
 fn expressions() -> impl Strategy<Value = String> {

@@ -1,10 +1,10 @@
-"""Parses programs that the world has already parsed, so it explains no errors."""
+"""Parses well-formed programs with no prose around them, so it explains no errors."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|#[^\r\n]*|```[^\r\n]*|-?\w+|[()\[\],=]')
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|#[^\r\n]*|```[\w+-]*(?=[\r\n])|-?\w+|[()\[\],=]')
 
 
 class Node(NamedTuple):

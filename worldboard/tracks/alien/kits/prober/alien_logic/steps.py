@@ -1,11 +1,14 @@
 """Steps: their patterns, and those that a proof takes."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations, product
 
 from .formulas import Binding, Formula, bind, fill, holds, letters, parse, read, tokens
+
+_FENCE = re.compile(r"\ufeff?```+ ?[\w+-]*")
 
 
 @dataclass(frozen=True)
@@ -80,9 +83,9 @@ class Line:
 
 
 def read_lines(source: str) -> list[Line]:
-    """Of a proof that the world has read without an error."""
+    """Of a proof with no prose around it, which the world has read without an error."""
     texts = (text.split("#")[0] for text in source.replace("\r", "\n").split("\n"))
-    rests = (tokens(text) for text in texts if "```" not in text)
+    rests = (tokens(text) for text in texts if not _FENCE.fullmatch(text.strip()))
     return [_read_line(rest) for rest in rests if rest]
 
 
