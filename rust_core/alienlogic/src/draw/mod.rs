@@ -12,6 +12,7 @@ use crate::catalogue::{Catalogue, Changes, Kind, Place};
 use crate::certificate::Certificate;
 use crate::dice::Dice;
 use crate::formula::Formula;
+use crate::problem::Problem;
 use crate::search::{Decision, decide};
 use crate::system::System;
 use crate::trial::probes_of;
@@ -39,6 +40,22 @@ pub struct Task {
     pub needs: Vec<String>,
     pub witness: Option<String>,
     pub certificate: Option<Certificate>,
+}
+
+impl Task {
+    /// Whether its witness or its certificate checks, against the task as an agent reads it.
+    pub fn is_settled(&self, system: &System) -> bool {
+        let Ok(problem) = Problem::parse(&self.premises, &self.goal, self.max_depth) else {
+            return false;
+        };
+        match (&self.witness, &self.certificate) {
+            (Some(witness), None) => witness
+                .parse()
+                .is_ok_and(|proof| system.judge(&problem, &proof).is_ok()),
+            (None, Some(certificate)) => certificate.refutes(system, &problem),
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -120,7 +137,7 @@ fn task(number: usize, candidate: Candidate, system: &System) -> Task {
         Decision::Proved(proof) => (Some(proof.to_string()), None),
         Decision::Unprovable(certificate) => (None, Some(certificate)),
     };
-    Task {
+    let task = Task {
         id: format!("logic-{number:02}"),
         level: candidate.sort.level + 1,
         premises: problem.premises().iter().map(Formula::to_string).collect(),
@@ -129,5 +146,8 @@ fn task(number: usize, candidate: Candidate, system: &System) -> Task {
         needs: Vec::from_iter(candidate.needs),
         witness,
         certificate,
-    }
+    };
+    // Nobody looks at a hidden world, so a fault of the search must not pass unseen.
+    assert!(task.is_settled(system), "no evidence holds for {problem}");
+    task
 }

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use worldboard_alienlogic::{
-    Catalogue, Form, Formula, Kind, Problem, is_consistent, is_valid, prove,
+    Catalogue, Form, Formula, Kind, Problem, Task, is_consistent, is_valid, prove,
 };
 
 use crate::{WORLD, problem_of, system_with, world_system};
@@ -77,6 +77,24 @@ fn a_system_survives_being_written_out() {
         Catalogue::get().system(&WORLD.changes()),
         Ok(world_system())
     );
+}
+
+#[test]
+fn evidence_settles_its_own_task_and_no_other() {
+    let system = world_system();
+    let (provable, unprovable): (Vec<_>, Vec<_>) =
+        WORLD.tasks.iter().partition(|it| it.witness.is_some());
+    for (one, other) in provable.into_iter().zip(unprovable) {
+        for (task, stranger) in [(one, other), (other, one)] {
+            assert!(task.is_settled(&system));
+            let swapped = Task {
+                witness: stranger.witness.clone(),
+                certificate: stranger.certificate.clone(),
+                ..task.clone()
+            };
+            assert!(!swapped.is_settled(&system), "{}", task.id);
+        }
+    }
 }
 
 #[test]
