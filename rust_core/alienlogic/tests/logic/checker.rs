@@ -1,5 +1,6 @@
 use worldboard_alienlogic::{EXAMPLES, Formula, Line, Problem, Proof, Reason, manual};
 
+use crate::random_proofs::has_a_form_of_its_rule;
 use crate::{WORLD, problem_of, system_with, world_system};
 
 fn lines(text: &str) -> String {
@@ -168,15 +169,16 @@ fn mutated_proofs_are_rejected() {
         for index in 0..proof.lines().len() {
             for mutant in mutants(proof.lines(), index) {
                 let is_given = problem.premises().contains(&mutant.formula);
-                let is_harmless = is_given && mutant.reason == Reason::Premise;
+                // Another citation may do as well, as `~~p` does for `p` beside `~p`.
+                let is_sound = mutant.formula == proof.lines()[index].formula
+                    && has_a_form_of_its_rule(&system, proof.lines(), &mutant);
+                if is_sound || (is_given && mutant.reason == Reason::Premise) {
+                    continue;
+                }
                 let mut lines = proof.lines().to_vec();
                 lines[index] = mutant;
                 let verdict = Proof::new(lines.clone()).and_then(|it| system.judge(&problem, &it));
-                assert!(
-                    verdict.is_err() || is_harmless,
-                    "{witness}{:?}",
-                    lines[index]
-                );
+                assert!(verdict.is_err(), "{witness}{:?}", lines[index]);
                 tried += 1;
             }
         }

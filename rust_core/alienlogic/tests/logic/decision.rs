@@ -51,7 +51,9 @@ fn count<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value) -> usize)
         ..Config::with_cases(cases)
     };
     let sum = Cell::new(0);
-    let outcome = TestRunner::new(config).run(&strategy, |value| {
+    // The cases are fixed, or a count could miss its threshold by chance.
+    let rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let outcome = TestRunner::new_with_rng(config, rng).run(&strategy, |value| {
         sum.set(sum.get() + test(value));
         Ok(())
     });

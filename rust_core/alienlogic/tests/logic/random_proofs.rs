@@ -21,6 +21,40 @@ fn fits(pattern: &Formula, formula: &Formula, letters: &mut Letters) -> bool {
     }
 }
 
+fn fit_in_some_order(patterns: &[Formula], cited: &[&Formula], letters: &Letters) -> bool {
+    let Some((pattern, later)) = patterns.split_first() else {
+        return cited.is_empty();
+    };
+    (0..cited.len()).any(|index| {
+        let (mut rest, mut letters) = (cited.to_vec(), letters.clone());
+        fits(pattern, rest.remove(index), &mut letters) && fit_in_some_order(later, &rest, &letters)
+    })
+}
+
+/// Whether `line`, with what it cites in `proof`, has a pattern of the rule that it names.
+pub fn has_a_form_of_its_rule(system: &System, proof: &[Line], line: &Line) -> bool {
+    let Reason::Rule {
+        name,
+        lines,
+        subproofs,
+    } = &line.reason
+    else {
+        return false;
+    };
+    let formula = |number: &usize| &proof[number - 1].formula;
+    let cited = Vec::from_iter(lines.iter().map(formula));
+    let mut clauses = system.clauses.iter().filter(|it| it.rule() == name);
+    clauses.any(|Clause { form, .. }| {
+        let letters = &mut Letters::new();
+        fits(form.conclusion(), &line.formula, letters)
+            && form.subproofs().len() == subproofs.len()
+            && (form.subproofs().iter().zip(subproofs)).all(|((from, to), (first, last))| {
+                fits(from, formula(first), letters) && fits(to, formula(last), letters)
+            })
+            && fit_in_some_order(form.lines(), &cited, letters)
+    })
+}
+
 fn is_part(part: &Formula, whole: &Formula) -> bool {
     part == whole
         || match whole {
