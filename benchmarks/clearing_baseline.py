@@ -18,7 +18,7 @@ NEEDED = 0.95
 MEASURES = ("false_claims", "refusals", "calls_used", "path_ratio", "named_feller")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=50, help="for each kind and orientation")
     parser.add_argument("--secret", default="benchmark")

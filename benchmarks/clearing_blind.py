@@ -16,7 +16,7 @@ STRIDE_MM = 1400
 TURNS = (0, 0.7, -0.7, 1.4, -1.4, 2.1)
 
 
-def fixed_detour(scenario):
+def fixed_detour(scenario: Scenario) -> bool:
     """The same steps, whatever the world replies."""
     world = scenario.world()
     for start, end in zip(((0, 0), *CORNERS), CORNERS, strict=False):
@@ -26,7 +26,7 @@ def fixed_detour(scenario):
     return world.is_across
 
 
-def by_touch(scenario):
+def by_touch(scenario: Scenario) -> bool:
     """Turns aside when refused, and walks back south until the goal tree stops it."""
     world, calls = scenario.world(), Rules().calls
     for corner in (*CORNERS[:2], (0, 6000), (0, 0)):
@@ -42,7 +42,7 @@ def by_touch(scenario):
     return world.is_across
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=25, help="for each kind, plain and mirrored")
     seeds = range(parser.parse_args().seeds)

@@ -13,13 +13,13 @@ FLAGS = ("collided", "died", "spawned", "scored")
 WINDOW = 28
 
 
-def still_error(played):
+def still_error(played: games.Playthrough) -> float:
     """The position L1 of copying frame 7, ten frames on."""
     places = played.states[:, played.mutable_mask, :2]
-    return np.abs(places[17] - places[7]).sum(axis=-1).mean()
+    return float(np.abs(places[17] - places[7]).sum(axis=-1).mean())
 
 
-def row(name, episodes):
+def row(name: str, episodes: int) -> list[str]:
     channels = [games.info(name).globals.index(flag) for flag in FLAGS]
     lengths, flags, endings, errors = [], [], [], []
     for seed in range(episodes):
@@ -39,7 +39,7 @@ def row(name, episodes):
     ]
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--episodes", type=int, default=3000)
     episodes = parser.parse_args().episodes

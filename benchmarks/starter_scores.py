@@ -11,6 +11,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from worldboard import games, starters, states
 EPISODES = {"train": 2000, "val": 200}
 
 
-def run(*arguments, given=None):
+def run(*arguments: object, given: bytes | None = None) -> tuple[bytes, float]:
     """What Python prints, and its seconds of CPU."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [sys.executable, *map(str, arguments)]
@@ -29,14 +30,14 @@ def run(*arguments, given=None):
     return printed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def predicted(model, windows):
+def predicted(model: Path, windows: states.Windows) -> tuple[dict[str, np.ndarray], float]:
     inputs = io.BytesIO()
     np.savez(inputs, **windows.inputs())
     printed, seconds = run(model / "predict.py", given=inputs.getvalue())
     return dict(np.load(io.BytesIO(printed))), seconds
 
 
-def show(game, name, score, *seconds):
+def show(game: str, name: str, score: states.Score, *seconds: float | None) -> None:
     counts = list(score.counts.values())
     cells = [f"{each.composite:.3f}" for each in counts]
     cells += [f"{each.position_l1:.4f}" for each in counts]
@@ -44,7 +45,7 @@ def show(game, name, score, *seconds):
     print(f"| {game} | {name} | {' | '.join(cells)} |", flush=True)
 
 
-def winners_of(game, options, folder):
+def winners_of(game: str, options: argparse.Namespace, folder: Path) -> Iterator[str]:
     data = folder / game / "data"
     states.generate(game, data, episodes=EPISODES)
     held_out = (states.draw(game, "test", index) for index in range(options.windows))
@@ -66,7 +67,7 @@ def winners_of(game, options, folder):
             yield name
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=games.NAMES, default=["pong", "racer"])
     parser.add_argument("--starters", nargs="+", choices=starters.NAMES, default=starters.NAMES)

@@ -8,10 +8,14 @@ rounds, in CPU time, so a second core does not count for the kernel.
 """
 
 import time
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from worldboard import metrics
+
+Array = np.ndarray
+Scores = dict[str, float]
 
 # Windows, entities, and the channels of the prediction and of the truth.
 CASES = [
@@ -28,32 +32,32 @@ ROUNDS = 15
 ROUND_SECONDS = 0.02
 
 
-def scores(position_l1, predicted, real):
+def scores(position_l1: float, predicted: Array, real: Array) -> Scores:
     positives = np.count_nonzero(predicted) + np.count_nonzero(real)
     alive_f1 = 2 * np.count_nonzero(predicted & real) / positives if positives else 1.0
     composite = 0.9 * max(0.0, 1.0 - position_l1) + 0.1 * alive_f1
     return {"position_l1": position_l1, "alive_f1": alive_f1, "composite": composite}
 
 
-def as_defined(prediction, truth, mask):
+def as_defined(prediction: Array, truth: Array, mask: Array) -> Scores:
     errors = np.abs(prediction[..., :2] - truth[..., :2]).sum(-1)
     alive = (prediction[..., 2] > 0.5)[mask], (truth[..., 2] > 0.5)[mask]
     return scores(float(errors[mask].mean()), *alive)
 
 
-def selected_first(prediction, truth, mask):
+def selected_first(prediction: Array, truth: Array, mask: Array) -> Scores:
     predicted, real = prediction[..., :3][mask], truth[..., :3][mask]
     position_l1 = float(np.abs(predicted[:, :2] - real[:, :2]).sum()) / len(real)
     return scores(position_l1, predicted[:, 2] > 0.5, real[:, 2] > 0.5)
 
 
-def by_channel(prediction, truth, mask):
+def by_channel(prediction: Array, truth: Array, mask: Array) -> Scores:
     errors = np.abs(prediction[..., 0] - truth[..., 0]) + np.abs(prediction[..., 1] - truth[..., 1])
     position_l1 = float((errors * mask).sum()) / np.count_nonzero(mask)
     return scores(position_l1, (prediction[..., 2] > 0.5) & mask, (truth[..., 2] > 0.5) & mask)
 
 
-def seconds(functions, arrays):
+def seconds(functions: Sequence[Callable[..., object]], arrays: Sequence[Array]) -> list[float]:
     """The best time of each. They take turns, so that all meet the same load."""
     best = [float("inf")] * len(functions)
     for _ in range(ROUNDS):
@@ -68,7 +72,7 @@ def seconds(functions, arrays):
     return best
 
 
-def main():
+def main() -> None:
     rng = np.random.default_rng(0)
     print("| Windows | Entities | Channels | Core | numpy | Ratio | Tuned numpy | Ratio |")
     print("|--:|--:|--:|--:|--:|--:|--:|--:|")

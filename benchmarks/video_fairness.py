@@ -6,30 +6,34 @@ python benchmarks/video_fairness.py [--secret TEXT] [--baselines]
 import argparse
 import runpy
 import time
+from collections.abc import Callable
 
 import numpy as np
 
 from worldboard import metrics, stats
 from worldboard.tracks import Manifest
 from worldboard.tracks.video import track
+from worldboard.tracks.video._rollouts import Rollout
 from worldboard.tracks.video._rules import Rules
 from worldboard.tracks.video._storage import load_recording
+
+Model = Callable[[Rollout], np.ndarray]
 
 BASELINES = ("`action-aware`", "`action-blind`", "`copy-last-frame`")
 
 
-def kit(name):
+def kit(name: str) -> Model:
     [folder] = (each.folder for each in track.kits if each.name == name)
     predict = runpy.run_path(str(folder / "agent.py"))["predict"]
     return lambda rollout: predict(rollout.context, rollout.actions)
 
 
-def held(frame_of):
+def held(frame_of: Callable[[Rollout], np.ndarray | int]) -> Model:
     return lambda rollout: np.broadcast_to(frame_of(rollout), rollout.truth.shape).astype(np.uint8)
 
 
-def blurred(model, reach):
-    def predict(rollout):
+def blurred(model: Model, reach: int) -> Model:
+    def predict(rollout: Rollout) -> np.ndarray:
         frames = model(rollout).astype(np.uint16)
         for axis in (1, 2):
             shifts = range(-reach, reach + 1)
@@ -39,19 +43,19 @@ def blurred(model, reach):
     return predict
 
 
-def faded(model):
-    def predict(rollout):
+def faded(model: Model) -> Model:
+    def predict(rollout: Rollout) -> np.ndarray:
         frames = model(rollout)
         return (frames // 2 + background(rollout) // 2).astype(np.uint8)
 
     return predict
 
 
-def background(rollout):
+def background(rollout: Rollout) -> np.ndarray:
     return np.median(rollout.context[-1], axis=(0, 1))
 
 
-def models():
+def models() -> dict[str, Model]:
     aware, blind = kit("action-aware"), kit("action-blind")
     still, rng = held(lambda rollout: rollout.context[-1]), np.random.default_rng(0)
     return {
@@ -72,7 +76,7 @@ def models():
     }
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--secret", type=str.encode, help="Score the test split of this secret.")
     parser.add_argument("--baselines", action="store_true", help="Leave out the tricks.")
