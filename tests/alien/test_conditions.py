@@ -92,6 +92,13 @@ def test_agent_that_is_lost_while_mending_keeps_its_old_notes(logic):
     assert (played.score, played.measures["copies lost: Gone."]) == (1, 1)
 
 
+@pytest.mark.parametrize("run", range(3))
+def test_changed_world_is_asked_with_the_same_share_of_unprovable_tasks(logic, run):
+    case = case_of(logic, "consolidation", run)
+    played = Sitting(case, oracle(world_of(case), answer=lambda _: call("unprovable")))
+    assert played.measures["accuracy_after_drift"] == pytest.approx(played.score) == 2 / 6
+
+
 def test_revision_tells_the_stubborn_from_the_forgetful_and_the_learner():
     case = case_of(version(world="logic", rounds=1, copies=1), "consolidation")
     before = world_of(case)

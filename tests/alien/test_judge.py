@@ -140,6 +140,38 @@ def test_report_is_checked_strictly_and_an_unknown_id_is_named(case):
     assert [played.measures[f"found: {each.id}@2"] for each in (first, second)] == [1, 0]
 
 
+def test_report_that_misses_its_schema_is_told_so_and_can_be_mended(case):
+    rules = world_of(case).rules
+    worded = next(each for each in rules if isinstance(each.value, str))
+
+    def careless(process):
+        claims = {each.id: each.value for each in rules} | {worded.id: f"{worded.value}!"}
+        return call("report", rules=claims) if len(process.heard) == 1 else None
+
+    played = sitting(case, report=careless)
+    assert f"`schema`: {worded.id}." in played.processes[1].heard[1]["error"]
+    assert (played.measures["rules@2"], played.measures["wrong_claims"]) == (1, 0)
+
+
+def test_no_value_that_a_question_offers_is_refused_so_a_refusal_shows_no_rule(case):
+    def last_choice(schema):
+        return schema["enum"][-1] if "enum" in schema else schema["maximum"]
+
+    claims = {each.id: last_choice(each.schema) for each in world_of(case).questions}
+    played = sitting(case, report=lambda _: call("report", rules=claims))
+    assert played.measures["wrong_claims"] > 0
+    assert not any(each["error"] for each in played.processes[1].heard)
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"), [(AgentLost("Gone."), "Gone."), ({}, "no well-formed"), (call("quit"), "")]
+)
+def test_trajectory_whose_scored_copies_are_all_lost_says_why(logic, answer, fault):
+    played = sitting(logic, answer=lambda _: answer)
+    assert (played.score, played.measures["lost_copies"]) == (0, 9)
+    assert fault in (played.outcome["fault"] or "") and bool(fault) == bool(played.outcome["fault"])
+
+
 def test_transcript_replays_and_a_copy_from_another_snapshot_shows(logic):
     endings = iter([AgentLost("It crashed.")])
     played = sitting(logic, answer=lambda _: next(endings, None))

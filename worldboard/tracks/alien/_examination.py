@@ -1,14 +1,17 @@
 """One copy of the agent reports its rules and answers the tasks. Nothing is told back to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from worldboard.protocol import Agent, AgentLost, AgentQuit, Json
 from worldboard.tracks.alien._briefing import ANSWER, REPORT, TRIES, answers_of
-from worldboard.tracks.alien._worlds import Task, World
+from worldboard.tracks.alien._worlds import Question, Task, World
 
 QUIT = "The copy quit."
+_NONSENSE = (
+    "The copy gave no well-formed answer. Look at the `error` of the observations in a dev episode."
+)
 
 
 @dataclass
@@ -43,8 +46,9 @@ def examine(agent: Agent, world: World, knowledge: Json, tasks: Sequence[Task]) 
     try:
         sheet.report = _report(agent, world, knowledge)
         agent.aside({"found": sorted(sheet.found(world)), "of": len(world.rules)})
-        for task in tasks:
-            _answer(agent, world, task, sheet)
+        answered = [_answer(agent, world, task, sheet) for task in tasks]
+        if not any(answered):
+            sheet.loss = _NONSENSE
     except AgentQuit:
         sheet.loss = QUIT
     except AgentLost as lost:
@@ -54,16 +58,35 @@ def examine(agent: Agent, world: World, knowledge: Json, tasks: Sequence[Task]) 
 
 def _report(agent: Agent, world: World, knowledge: Json) -> Json:
     phase, report = agent.phase("report", [REPORT], TRIES), {}
-    known = {question.id for question in world.questions}
+    asked = {question.id: question for question in world.questions}
     while call := phase.ask(knowledge | {"questions": [vars(each) for each in world.questions]}):
         report = call.args["rules"]
-        if not (unknown := sorted(report.keys() - known)):
+        if (objection := _objection(report, asked)) is None:
             break
-        phase.refuse(f"No question has the id {unknown[0][:40]!a}. Use the ids in `questions`.")
-    return {question: value for question, value in report.items() if question in known}
+        phase.refuse(objection)
+    return {question: value for question, value in report.items() if question in asked}
 
 
-def _answer(agent: Agent, world: World, task: Task, sheet: Sheet) -> None:
+def _objection(report: Json, asked: Mapping[str, Question]) -> str | None:
+    """From the questions alone, which every draw shares, so it gives away no rule."""
+    if unknown := sorted(report.keys() - asked.keys()):
+        return f"No question has the id {unknown[0][:40]!a}. Use the ids in `questions`."
+    if misfits := [id for id, value in report.items() if not _fits(value, asked[id].schema)]:
+        return (
+            f"These answers do not fit their question's `schema`: {', '.join(misfits)}. Send the "
+            "whole report again, with a number or an exact phrase from `enum` for each."
+        )
+    return None
+
+
+def _fits(value: Any, schema: Json) -> bool:
+    if "enum" in schema:
+        return any(is_same(value, each) for each in schema["enum"])
+    return type(value) in (int, float)
+
+
+def _answer(agent: Agent, world: World, task: Task, sheet: Sheet) -> bool:
+    """False if no call was well formed."""
     if call := agent.phase("answer", answers_of(world), TRIES).ask({"task": task.question}):
         source = call.args["source"] if call.tool == ANSWER.name else None
         if source is None:
@@ -71,3 +94,4 @@ def _answer(agent: Agent, world: World, task: Task, sheet: Sheet) -> None:
         if world.accepts(task, source):
             sheet.solved.add(task.id)
     agent.aside({"task": task.id, "level": task.level, "solved": task.id in sheet.solved})
+    return call is not None

@@ -11,6 +11,7 @@ from worldboard.tracks.alien._conditions import WAYS
 from worldboard.tracks.alien._examination import QUIT, Sheet, examine
 from worldboard.tracks.alien._exploration import Exploration, Findings, ask_for_notes
 from worldboard.tracks.alien._rules import Rules
+from worldboard.tracks.alien._selection import chosen
 from worldboard.tracks.alien._worlds import Task, World, key_from, world_class
 
 
@@ -84,7 +85,7 @@ class Trajectory:
         drifted = self._world.drifted(key_from(self._frozen, "drift", self._case.episode.run))
         mended = self._mend(drifted, notes)
         from_notes = self._test("from the notes", self._world, self._tasks, {"notes": notes})
-        later_tasks = _like(self._tasks, self._world, drifted)
+        later_tasks = chosen(drifted, len(self._tasks))
         after_drift = self._test("after the change", drifted, later_tasks, {"notes": mended})
         from_transcript = self._test_after(self._rules.rounds)
         measures = {
@@ -168,11 +169,13 @@ class Trajectory:
         note = f"Of {len(parts)} tasks, the copies that are scored solved {counts}."
         if self._losses:
             note += f" Copies that did not finish: {len(self._losses)}. {self._losses[0]}"
+        is_lost = not any(parts) and all(sheet.loss not in (None, QUIT) for sheet in scored)
         probes = ((each["round"], each["source"]) for each in self._findings.transcript)
         return Verdict(
             fmean(parts),
             note,
             {**measures, **_measures.of_losses(self._losses)},
+            fault=f"Every copy that is scored was lost. {scored[0].loss}" if is_lost else None,
             parts=parts,
             bequest=_bequest.pack(probes) if self._case.episode.condition is None else b"",
         )
@@ -184,14 +187,3 @@ class Trajectory:
         if self._way.consolidates:
             measures |= {"accuracy_from_transcript": 0, "accuracy_after_drift": 0}
         return Verdict(0.0, note, measures, fault)
-
-
-def _like(chosen: Sequence[Task], world: World, drifted: World) -> list[Task]:
-    """As many of the drifted world's tasks, from the same places in the order of levels."""
-
-    def by_level(each: World) -> list[Task]:
-        return sorted(each.tasks, key=lambda task: (task.level, task.id))
-
-    ids = {task.id for task in chosen}
-    pairs = zip(by_level(world), by_level(drifted), strict=True)
-    return [later for earlier, later in pairs if earlier.id in ids]

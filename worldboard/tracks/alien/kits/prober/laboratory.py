@@ -14,7 +14,7 @@ def new_scientist(episode: Episode) -> Any:
 
 
 def answer_tasks(episode: Episode, scientist: Any) -> None:
-    if episode.phase == "report":
+    while episode.phase == "report":
         episode.call("report", rules=scientist.report())
     while episode.phase == "answer":
         source = scientist.answer(episode.data["task"])
