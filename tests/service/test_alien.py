@@ -53,7 +53,7 @@ if episode.running:
             stash("task", str(episode.data)), time.sleep(0.05)
     episode.call("answer", source="", say=found())
     if round == 2:
-        print("x" * 5_000_000)
+        print("x" * 17 * 2**20)
     os._exit(3)
 """
 

@@ -10,7 +10,7 @@ from tests.web.visits import csrf_token
 from worldboard.evidence import Record
 from worldboard.protocol import AgentLost
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, pipeline, ranking_jobs
+from worldboard.store import benchmarks, episodes, lifecycle, pipeline, ranking_jobs
 from worldboard.tracks.alien import track
 from worldboard.tracks.alien._worlds import dev_world
 
@@ -33,6 +33,15 @@ def submitted(stage, dataset, policy_for, slug="alien"):
         pipeline.end_batch(stage.site, lease)
     ranking_jobs.rank_board(stage.site, lease)
     return id
+
+
+def test_retiring_a_version_shows_its_world_while_another_draw_is_in_use(stage):
+    plan = {"world": "logic", "tasks": 1, "rounds": 1, "runs": 1, "copies": 1}
+    id = submitted(stage, version(b"a site", **plan), lambda case: oracle(world_of(case)))
+    benchmarks.publish(stage.site, "alien", track, version(b"a site", draw=2, **plan))
+    assert {each.split for each in episodes.visible(stage.site, None, id)} == {"dev"}
+    lifecycle.retire(stage.site, "alien", 1)
+    assert {each.split for each in episodes.visible(stage.site, None, id)} == {"dev", "test"}
 
 
 @pytest.mark.parametrize("name", ["code", "logic"])

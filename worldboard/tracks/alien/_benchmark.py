@@ -1,18 +1,17 @@
 """From a plan to a version's worlds and episodes."""
 
-from collections.abc import Sequence
-
 from worldboard.errors import DatasetError
 from worldboard.limits import Limits
-from worldboard.tracks import PUBLIC_SECRET, Dataset, Episode, Part, Split, draw_seed
+from worldboard.tracks import Dataset, Episode, Part, Split, draw_seed
 from worldboard.tracks.alien import _bequest
 from worldboard.tracks.alien._conditions import CONDITIONS, WAYS
 from worldboard.tracks.alien._plan import Plan
 from worldboard.tracks.alien._rules import FAMILY, Rules
-from worldboard.tracks.alien._worlds import TITLES, Task, World, dev_world, draw_world
+from worldboard.tracks.alien._selection import chosen
+from worldboard.tracks.alien._worlds import TITLES, World, dev_world, draw_world, key_from
 
 # Each copy has these to itself. Its clock stands still while it waits for a language model.
-_LIMITS = Limits(output_mib=4, reply_seconds=60, episode_seconds=300, kept_mib=16)
+_LIMITS = Limits(reply_seconds=60, episode_seconds=300, kept_mib=16)
 _WHAT = {"code": "A small programming language", "logic": "A system of natural deduction"}
 
 
@@ -24,10 +23,14 @@ def build(plan: Plan, secret: bytes | None) -> Dataset:
     if secret is not None:
         # By the whole plan, so that a version with other terms has another world.
         worlds["test"] = draw_world(plan.world, secret, plan.model_dump(exclude_defaults=True))
+    files = {f"{split}/world.json": world.freeze() for split, world in worlds.items()}
     episodes = []
     for split, world in worlds.items():
+        name = f"{split}/world.json"
+        # By the world: a site takes episodes with one seed for kin, and retires them together.
+        key = key_from(files[name], "agent")
         parts = tuple(
-            Part(task=task.id, family=f"level_{task.level}") for task in _chosen(world, plan.tasks)
+            Part(task=task.id, family=f"level_{task.level}") for task in chosen(world, plan.tasks)
         )
         episodes += [
             Episode(
@@ -35,8 +38,8 @@ def build(plan: Plan, secret: bytes | None) -> Dataset:
                 task=condition or "autonomous",
                 family=FAMILY,
                 run=run,
-                agent_seed=draw_seed(PUBLIC_SECRET, "alien agent", split, condition, run),
-                files=(f"{split}/world.json",),
+                agent_seed=draw_seed(key, condition, run),
+                files=(name,),
                 parts=parts,
                 condition=condition,
             )
@@ -47,7 +50,7 @@ def build(plan: Plan, secret: bytes | None) -> Dataset:
         title=TITLES[plan.world],
         description=_description(plan, public),
         episodes=episodes,
-        files={f"{split}/world.json": world.freeze() for split, world in worlds.items()},
+        files=files,
         rules=rules.model_dump(),
         limits=_LIMITS,
         conditions=CONDITIONS,
@@ -63,22 +66,8 @@ def _rules(plan: Plan, world: World) -> Rules:
         )
     terms = plan.model_dump(include=set(Rules.model_fields))
     terms |= {"probes": probes, "drift_probes": plan.drift_probes or probes}
-    unprovable = sum(task.witness is None for task in _chosen(world, plan.tasks))
+    unprovable = sum(task.witness is None for task in chosen(world, plan.tasks))
     return Rules(**terms, unprovable=unprovable)
-
-
-def _chosen(world: World, count: int) -> list[Task]:
-    """Every draw gives the same number of unprovable ones."""
-    by_level = sorted(world.tasks, key=lambda task: (task.level, task.id))
-    unprovable = [task for task in by_level if task.witness is None]
-    provable = [task for task in by_level if task.witness is not None]
-    share = round(count * len(unprovable) / len(by_level))
-    chosen = [*_evenly(unprovable, share), *_evenly(provable, count - share)]
-    return sorted(chosen, key=lambda task: (task.level, task.id))
-
-
-def _evenly(tasks: Sequence[Task], count: int) -> list[Task]:
-    return [tasks[(2 * index + 1) * len(tasks) // (2 * count)] for index in range(count)]
 
 
 def _description(plan: Plan, world: World) -> str:
