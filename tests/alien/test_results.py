@@ -6,7 +6,9 @@ from dataclasses import asdict
 import pytest
 
 from tests.alien.players import Sitting, call, oracle, result_of, version, world_of
+from worldboard.cli._output import show_result
 from worldboard.protocol import AgentLost
+from worldboard.tracks import Cell, Row
 from worldboard.tracks.alien import track
 from worldboard.tracks.alien._conditions import CONDITIONS
 from worldboard.tracks.alien._examination import is_same
@@ -68,6 +70,21 @@ def test_steps_regressions_and_spread_are_those_of_the_trajectories():
     assert flat["regressions"] == 0 and "largest_step_share" not in flat
     assert diagnostics.measures["solved_when_informed"] == pytest.approx((7 + 9 + 2 + 2) / 40)
     assert [loss.reason for loss in diagnostics.lost] == ["Gone."]
+    assert diagnostics.summary[0].endswith("rounds 0 to 3: 0.100, 0.300, 0.233, 0.367")
+
+
+def test_terminal_and_page_count_the_lost_copies_of_all_trajectories(capsys):
+    dataset = version(world="logic", tasks=2, rounds=1, copies=2)
+
+    def outcome_of(case):
+        endings = iter([AgentLost("It crashed.")] * case.episode.run)
+        return Sitting(case, oracle(world_of(case), answer=lambda _: next(endings, None))).outcome
+
+    result = result_of(dataset, outcome_of)
+    show_result(result, "trajectory")
+    assert "Copies that did not finish: 3. It crashed." in capsys.readouterr().out
+    [row] = track.charts(result, dataset.rules)[0].rows
+    assert row == Row(Cell("It crashed."), [Cell("3")])
 
 
 def test_public_result_of_a_hidden_world_names_none_of_its_rules():

@@ -103,6 +103,8 @@ def show_result(
         print(
             plain(f"Lost {loss.episodes} of {result.diagnostics.episodes} episodes. {loss.reason}")
         )
+    for line in result.diagnostics.summary:
+        print(plain(line))
     _show_references(references)
     if result.conditions:
         print()

@@ -69,6 +69,8 @@ class Diagnostics(Shape):
     """Measures that the track takes at several points of an episode."""
     groups: dict[str, dict[str, Group]] = Field(default_factory=dict)
     """By `family`, and by whatever else the track groups tasks by; then by the group's name."""
+    summary: list[str] = Field(default_factory=list, exclude_if=operator.not_)
+    """The track's main findings, a line each, for those who see no charts."""
 
 
 class ConditionScore(Shape):

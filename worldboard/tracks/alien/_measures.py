@@ -51,6 +51,15 @@ def of_losses(reasons: Sequence[str]) -> dict[str, float]:
     return {"lost_copies": len(reasons)} | {LOST + why: n for why, n in Counter(reasons).items()}
 
 
+def lost_copies(means: Mapping[str, float], counts: Mapping[str, int]) -> dict[str, int]:
+    """By reason, in all trajectories. Each of a result's means is over those that have it."""
+    return {
+        name.removeprefix(LOST): round(mean * counts[name])
+        for name, mean in means.items()
+        if name.startswith(LOST)
+    }
+
+
 def of_revision(
     world: World, before: Sequence[Sheet], drifted: World, after: Sequence[Sheet]
 ) -> dict[str, float]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from worldboard.schemas import ConditionScore, Group, Outcome, Result
+from worldboard.schemas import ConditionScore, Diagnostics, Group, Outcome, Result
 from worldboard.tracks import Played
-from worldboard.tracks.alien._measures import FOUND
+from worldboard.tracks.alien._measures import FOUND, lost_copies
 from worldboard.tracks.alien._rules import Rules
 
 _RATIOS = {
@@ -30,6 +30,7 @@ def refined(result: Result, played: Played, rules: Rules) -> Result:
     update = {
         "measures": diagnostics.measures | _ratios(ranked, rules),
         "groups": diagnostics.groups | {"trajectory": trajectories},
+        "summary": _summary(diagnostics),
     }
     return result.model_copy(
         update={
@@ -49,6 +50,17 @@ def _ratios(outcomes: Sequence[Outcome], rules: Rules) -> Mapping[str, float]:
     fractions["refusal_recall"] = total("right_refusals"), rules.unprovable * len(outcomes)
     fractions["retention"] = sum(each.score for each in outcomes), total("accuracy_from_transcript")
     return {name: part / whole for name, (part, whole) in fractions.items() if whole}
+
+
+def _summary(diagnostics: Diagnostics) -> list[str]:
+    lines = []
+    for curve, title in (("accuracy", "Mean accuracy"), ("rules", "Share of the rules found")):
+        points = diagnostics.curves[curve]
+        if len(points) > 1:
+            values = ", ".join(f"{point.value:.3f}" for point in points)
+            lines.append(f"{title} after rounds 0 to {points[-1].at}: {values}")
+    lost = lost_copies(diagnostics.measures, diagnostics.measured)
+    return lines + [f"Copies that did not finish: {count}. {why}" for why, count in lost.items()]
 
 
 def _trajectory(outcome: Outcome) -> Group:

@@ -16,7 +16,7 @@ from worldboard.tracks import (
     Series,
     Table,
 )
-from worldboard.tracks.alien._measures import FOUND, LOST
+from worldboard.tracks.alien._measures import FOUND, LOST, lost_copies
 from worldboard.tracks.alien._rules import Rules
 
 Measures = Mapping[str, float]
@@ -56,24 +56,17 @@ def token_charts(cost: Measures) -> list[Chart]:
 
 
 def _lost_copies(result: Result) -> Iterator[Chart]:
-    """The means are over the trajectories that have the measure, so those are counted."""
-    diagnostics = result.diagnostics
-    rows = [
-        Row(
-            Cell(name.removeprefix(LOST)), [Cell(f"{mean * diagnostics.measured[name]:.0f} copies")]
-        )
-        for name, mean in diagnostics.measures.items()
-        if name.startswith(LOST)
-    ]
+    lost = lost_copies(result.diagnostics.measures, result.diagnostics.measured)
+    rows = [Row(Cell(reason), [Cell(str(count))]) for reason, count in lost.items()]
     rows += [
-        Row(Cell(name.removeprefix(LOST)), [Cell("Some copies", each.title)])
+        Row(Cell(name.removeprefix(LOST)), [Cell("Some", each.title)])
         for each in result.conditions
         for name in each.measures
         if name.startswith(LOST)
     ]
     if rows:
         note = "Each lost the answers that it had yet to give, and no others."
-        headings = ["Reason", "Lost"]
+        headings = ["Reason", "Copies"]
         yield Table(
             title="Copies that did not finish", note=note, headings=headings, rows=rows, wide=True
         )
