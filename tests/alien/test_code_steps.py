@@ -109,7 +109,9 @@ def read(sentence):
 
 def test_every_hidden_case_is_what_the_statement_asks_for():
     seen = set()
-    for number in range(3):
+    for number in range(20):
+        if seen == MEANINGS.keys():
+            break
         world = CodeWorld.draw(hashlib.sha256(bytes([number])).digest())
         for task in json.loads(world.freeze())["tasks"]:
             chain = list(map(read, re.findall(r"^\d\. (.*)$", task["statement"], re.MULTILINE)))

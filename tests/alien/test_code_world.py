@@ -29,7 +29,7 @@ def test_all_draws_share_what_an_agent_is_told_and_little_else(worlds):
 
 def test_a_key_draws_the_same_world_on_every_machine(worlds):
     """A new digest means a new edition of the benchmark."""
-    assert hashlib.sha256(worlds[0].freeze()).hexdigest()[:16] == "DIGEST"
+    assert hashlib.sha256(worlds[0].freeze()).hexdigest()[:16] == "c6a8178dc67d6d8d"
 
 
 def test_each_rule_is_an_answer_to_its_question_and_not_the_manuals(worlds):
