@@ -1,6 +1,6 @@
 """Draws AlienCode worlds, checks what is promised of each, and lets the baselines play them.
 
-    python benchmarks/alien_code_draws.py [--worlds 10] [--only-draw]
+    python benchmarks/alien_code_draws.py [--secrets 10] [--secret TEXT] [--only-check]
 
 Exits non-zero if a promise is broken.
 """
@@ -23,6 +23,7 @@ from worldboard.tracks.alien._worlds.code import CodeWorld
 from worldboard.tracks.alien.kits.prober.alien_code import Scientist
 
 ROUNDS = 4
+CLEAR_GAIN = 30
 
 
 def key(*labels: object) -> bytes:
@@ -60,6 +61,8 @@ def broken_promises(world: CodeWorld) -> Iterator[str]:
         yield "the counts are not 31 and 70"
     if not all(world.accepts(task, task.witness) for task in world.tasks):
         yield "a witness fails"
+    if accuracy(world, scientist(world)) >= 10:
+        yield "the agent that trusts the manual scored 10% or more"
     real = AlienCodeRules(json.dumps(truth(world)))
     for rule in world.rules:
         others = {id: value for id, value in truth(world).items() if id != rule.id}
@@ -67,7 +70,9 @@ def broken_promises(world: CodeWorld) -> Iterator[str]:
             yield f"{rule.id} is not shown by its probe"
 
 
-def play(world: CodeWorld, other: CodeWorld, number: int) -> Iterator[tuple[str, float]]:
+def play(
+    world: CodeWorld, other: CodeWorld, drifted: CodeWorld, number: int
+) -> Iterator[tuple[str, float]]:
     examples = [example.source for example in world.examples]
     yield "Trusts the manual, %", accuracy(world, scientist(world))
     yield "Believes another world's rules, %", accuracy(world, scientist(world, truth(other)))
@@ -77,17 +82,19 @@ def play(world: CodeWorld, other: CodeWorld, number: int) -> Iterator[tuple[str,
 
     prober = scientist(world)
     read(world, prober, examples)
+    scores = []
     for round in range(ROUNDS + 1):
         if round:
             explore(world, prober, round)
-        yield f"Prober after round {round}, %", accuracy(world, prober)
+        scores.append(accuracy(world, prober))
+        yield f"Prober after round {round}, %", scores[-1]
+    yield "Its gain, points", scores[-1] - scores[0]
     yield "Rules that it reports rightly", len(prober.report().items() & truth(world).items())
 
     reader = scientist(world)
     read(world, reader, examples + world.random_probes(number, ROUNDS * world.probes_per_round))
     yield "Reads as many random probes, %", accuracy(world, reader)
 
-    drifted = world.drifted(key("drift", number))
     mender = scientist(drifted, truth(world))
     yield "Old rules after a drift, %", accuracy(drifted, mender)
     read(drifted, mender, examples)
@@ -97,27 +104,33 @@ def play(world: CodeWorld, other: CodeWorld, number: int) -> Iterator[tuple[str,
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--worlds", type=int, default=10)
-    parser.add_argument("--only-draw", action="store_true", help="let no baseline play")
+    parser.add_argument("--secrets", type=int, default=10)
+    parser.add_argument("--secret", default="benchmark")
+    parser.add_argument("--only-check", action="store_true", help="skip baselines and drifts")
     options = parser.parse_args()
 
     figures: dict[str, list[float]] = defaultdict(list)
     problems = []
-    other = CodeWorld.draw(key("other"))
-    for number in range(options.worlds):
+    other = CodeWorld.draw(key(options.secret, "other"))
+    for number in range(options.secrets):
         start = time.process_time()
-        world = CodeWorld.draw(key("world", number))
+        world = CodeWorld.draw(key(options.secret, number))
         figures["CPU time of a draw, ms"].append(1000 * (time.process_time() - start))
-        problems += [f"world {number}: {problem}" for problem in broken_promises(world)]
-        for name, figure in () if options.only_draw else play(world, other, number):
-            figures[name].append(figure)
+        problems += [f"secret {number}: {problem}" for problem in broken_promises(world)]
+        needed = {id for task in world.tasks for id in task.needs}
+        figures["Rules that some task needs"].append(len(needed))
+        if not options.only_check:
+            drifted = world.drifted(key(options.secret, number, "drift"))
+            problems += [f"secret {number}, drifted: {it}" for it in broken_promises(drifted)]
+            for name, figure in play(world, other, drifted, number):
+                figures[name].append(figure)
         other = world
-    if max(figures.get("Trusts the manual, %", [0])) >= 10:
-        problems.append("the agent that trusts the manual scored 10% or more")
     if min(figures.get("Open book, %", [100])) < 100:
         problems.append("the agent that knows the rules failed a task")
+    if min(figures.get("Its gain, points", [100])) < CLEAR_GAIN:
+        problems.append(f"the prober gained under {CLEAR_GAIN} points")
 
-    table = Table(f"{options.worlds} worlds", "Mean", "Least", "Most")
+    table = Table(f"{options.secrets} worlds", "Mean", "Least", "Most")
     for name, values in figures.items():
         table.add_row(name, *(f"{summary(values):.1f}" for summary in (mean, min, max)))
     Console().print(table)

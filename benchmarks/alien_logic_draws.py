@@ -1,6 +1,8 @@
 """Draws AlienLogic from many secrets, checks each world, and scores the baselines on it.
 
-python benchmarks/alien_logic_draws.py [--secrets 10] [--secret TEXT] [--only-check]
+    python benchmarks/alien_logic_draws.py [--secrets 10] [--secret TEXT] [--only-check]
+
+Exits non-zero if a promise is broken.
 """
 
 import argparse
@@ -8,6 +10,7 @@ import hashlib
 import sys
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -16,15 +19,18 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.alien.logic_audit import Scientist, explore, faults, is_valid, solved
+from worldboard.tracks.alien._worlds import Task
 from worldboard.tracks.alien._worlds.logic import LogicWorld
 
 ROUNDS = 4
+CLEAR_GAIN = 21
 SYMBOLS = ("~", "~~", "&", "|", " ->", "<->", "(")
 
 
-def scores(world, drifted):
+def scores(world: LogicWorld, drifted: LogicWorld) -> dict[str, float]:
     """Of 70 tasks, unless the name says otherwise."""
-    found = {"always unprovable": sum(world.accepts(task, None) for task in world.tasks)}
+    found: dict[str, float] = {}
+    found["always unprovable"] = sum(world.accepts(task, None) for task in world.tasks)
     found["truth table, asked only what is provable"] = sum(
         is_valid(task) == (task.witness is not None) for task in world.tasks
     )
@@ -51,14 +57,21 @@ def scores(world, drifted):
     return found
 
 
-def looks(task):
+def shortfalls(found: Mapping[str, float]) -> Iterator[str]:
+    if found["open book"] < 70:
+        yield "the agent that knows the rules failed a task"
+    if found[f"prober, round {ROUNDS}"] < found["prober, round 0"] + CLEAR_GAIN:
+        yield f"the prober gained under {CLEAR_GAIN} tasks"
+
+
+def looks(task: Task) -> list[int]:
     premises, goal = " ".join(task.question["premises"]), task.question["goal"]
     counts = [text.count(symbol) for text in (premises, goal) for symbol in SYMBOLS]
     sizes = [len(task.question["premises"]), len(premises), len(goal)]
     return [1, *counts, *sizes, task.level, int(task.id[-2:]), is_valid(task)]
 
 
-def giveaway(worlds):
+def giveaway(worlds: Sequence[LogicWorld]) -> float:
     """The AUC of a linear guess at what is unprovable, fitted on the other worlds."""
     features = np.array([[looks(task) for task in world.tasks] for world in worlds], float)
     labels = np.array([[task.witness is None for task in world.tasks] for world in worlds])
@@ -71,13 +84,14 @@ def giveaway(worlds):
     return fmean(areas)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--secrets", type=int, default=10)
     parser.add_argument("--secret", default="benchmark")
     parser.add_argument("--only-check", action="store_true", help="skip baselines and drifts")
     options = parser.parse_args()
-    measures, worlds, wrong = defaultdict(list), [], []
+    measures: dict[str, list[float]] = defaultdict(list)
+    worlds, wrong = [], []
     for index in range(options.secrets):
         key = hashlib.sha256(f"{options.secret} {index}".encode()).digest()
         started = time.process_time()
@@ -89,10 +103,13 @@ def main():
             drifted = world.drifted(key[::-1])
             measures["CPU seconds to drift"].append(time.process_time() - started)
             wrong += [f"secret {index}, drifted: {fault}" for fault in faults(drifted)]
-            for name, value in scores(world, drifted).items():
+            found = scores(world, drifted)
+            wrong += [f"secret {index}: {fault}" for fault in shortfalls(found)]
+            for name, value in found.items():
                 measures[name].append(value)
-    for task in (task for world in worlds for task in world.tasks if task.witness):
-        measures[f"lines of a witness, level {task.level}"].append(task.witness.count("\n"))
+    for task in (task for world in worlds for task in world.tasks):
+        if task.witness:
+            measures[f"lines of a witness, level {task.level}"].append(task.witness.count("\n"))
     print("measure | mean | least | most")
     for name, values in sorted(measures.items()):
         print(name, *(f"{f(values):.3g}" for f in (fmean, min, max)), sep=" | ")

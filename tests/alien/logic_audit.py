@@ -2,9 +2,11 @@
 
 import itertools
 import re
+from collections.abc import Iterator
 from functools import cache
 
 from worldboard import _core
+from worldboard.tracks.alien._worlds import Task
 from worldboard.tracks.alien._worlds.logic import LogicWorld
 from worldboard.tracks.alien.kits.prober.alien_logic import Scientist
 from worldboard.tracks.alien.kits.prober.alien_logic.formulas import holds, parse
@@ -13,11 +15,11 @@ __all__ = ["Scientist", "drawn", "explore", "faults", "is_valid", "solved"]
 
 
 @cache
-def drawn():
+def drawn() -> LogicWorld:
     return LogicWorld.draw(bytes(range(32)))
 
 
-def is_valid(task):
+def is_valid(task: Task) -> bool:
     """By truth table."""
     texts = [*task.question["premises"], task.question["goal"]]
     *premises, goal = map(parse, texts)
@@ -26,7 +28,7 @@ def is_valid(task):
     return all(holds(goal, row) for row in rows if all(holds(it, row) for it in premises))
 
 
-def faults(world):
+def faults(world: LogicWorld) -> Iterator[str]:
     changes = {rule.id: rule.value for rule in world.rules}
     unprovable = [task for task in world.tasks if task.witness is None]
     if (counts := (len(changes), len(world.tasks), len(unprovable))) != (24, 70, 23):
@@ -47,7 +49,7 @@ def faults(world):
             yield f"{task.id} needs {task.needs}"
 
 
-def explore(world, scientist):
+def explore(world: LogicWorld, scientist: Scientist) -> list[str]:
     """One round. Returns the probes."""
     probes = []
     for left in range(world.probes_per_round, 0, -1):
@@ -58,5 +60,5 @@ def explore(world, scientist):
     return probes
 
 
-def solved(world, scientist):
+def solved(world: LogicWorld, scientist: Scientist) -> int:
     return sum(world.accepts(task, scientist.answer(task.question)) for task in world.tasks)
