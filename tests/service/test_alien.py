@@ -80,7 +80,7 @@ def test_nothing_leaves_a_copy_for_the_explorer_or_another_copy(backend, tmp_pat
             (True, copies),
             (False, 2 * copies),
         ]
-        assert record.outcome.fault is None and b"Copy 3 of the agent" in record.log
+        assert "flooded" in record.outcome.fault and b"Copy 3 of the agent" in record.log
 
 
 @pytest.mark.parametrize("world", ["code", "logic"])
