@@ -14,6 +14,7 @@ BAD_TEXTS = {
     "no reason": ("1. p", "line 1: the formula must be followed by"),
     "unfinished": ("1. p premise\n2. (p & premise", "line 2: a bracket"),
     "unknown rule": ("1. p premise\n2. p Magic 1", "no rule called `Magic`"),
+    "a question's id": ("1. p & q premise\n2. p AndE.1 1", "line 2: a rule's name takes no number"),
     "huge": ("1. p premise\n" * 1_000_000, "at most 4096 bytes"),
     "deep brackets": ("1. " + "(" * 2000 + "p" + ")" * 2000 + " premise", "nest at most"),
     "deep negation": ("1. " + "~" * 4000 + "p premise", "at most 64"),

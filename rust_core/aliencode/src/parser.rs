@@ -12,7 +12,7 @@ pub(crate) fn parse(source: &str) -> Parsed<Program> {
     for &(name, given, line) in &parser.calls {
         let function = program.functions.iter().find(|it| it.name == name);
         let problem = match function.map(|it| it.parameters.len()) {
-            None => format!("there is no function `{name:.32}`. Define it with DEF"),
+            None => undefined(name),
             Some(wanted) if wanted != given => miscount(name, wanted, given),
             Some(_) => continue,
         };
@@ -27,6 +27,16 @@ pub(crate) fn parse_formula(source: &str) -> Parsed<Expression> {
     let formula = parser.expression()?;
     parser.expect(&Token::End)?;
     Ok(formula)
+}
+
+fn undefined(name: &str) -> String {
+    let capitals = name.to_ascii_uppercase();
+    let advice = if capitals == "EMIT" || Primitive::named(&capitals).is_some() {
+        format!("Write `{capitals}`")
+    } else {
+        "Define it with DEF".into()
+    };
+    format!("there is no function `{name:.32}`. {advice}")
 }
 
 fn miscount(name: &str, wanted: usize, given: usize) -> String {

@@ -62,6 +62,12 @@ fn first_token(text: &str) -> Result<(Token<'_>, usize), Error> {
             word if word.len() > MAX_WORD_BYTES => {
                 fail(format!("a name has at most {MAX_WORD_BYTES} letters"))
             }
+            // The report's questions have such ids, and the digit would pass for a citation.
+            word if matches!(text.as_bytes()[word.len()..], [b'.', b'0'..=b'9', ..]) => {
+                fail(format!(
+                    "a rule's name takes no number. Write `{word}`, a space, and the lines cited"
+                ))
+            }
             word if word.eq_ignore_ascii_case("false") => Ok((Token::False, word.len())),
             word => Ok((Token::Word(word), word.len())),
         };
