@@ -69,6 +69,13 @@ def test_what_a_copy_hears_does_not_depend_on_any_answer(case):
     assert right.processes == wrong.processes
 
 
+def test_copy_cannot_time_the_judging_of_its_answers(logic, monkeypatch):
+    events, answer = [], call("unprovable")
+    monkeypatch.setattr(type(world_of(logic)), "accepts", lambda *_: events.append("judged"))
+    sitting(logic, answer=lambda _: events.append("asked") or answer)
+    assert events == (["asked"] * 6 + ["judged"] * 6) * 9
+
+
 def test_order_of_a_hidden_worlds_tasks_tells_nothing_of_their_ids():
     def order(secret):
         case = case_of(version(secret, world="logic", rounds=1, copies=1), split="test")
@@ -180,7 +187,7 @@ def test_transcript_replays_and_a_copy_from_another_snapshot_shows(logic):
     for honest, forged in [
         (b'{"copy":0}', b'{"copy":1}'),
         (b'{"snapshot":null}\n', b""),
-        (b'"solved":true', b'"solved":false'),
+        (b'"solved":[]', b'"solved":["logic-01"]'),
     ]:
         with pytest.raises(Divergence):
             replay(track, logic, transcript.replace(honest, forged, 1))

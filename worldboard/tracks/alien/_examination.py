@@ -43,16 +43,25 @@ def is_same(one: Any, other: Any) -> bool:
 
 def examine(agent: Agent, world: World, knowledge: Json, tasks: Sequence[Task]) -> Sheet:
     sheet = Sheet()
+    answers: dict[str, str | None] = {}
     try:
         sheet.report = _report(agent, world, knowledge)
         agent.aside({"found": sorted(sheet.found(world)), "of": len(world.rules)})
-        answered = [_answer(agent, world, task, sheet) for task in tasks]
-        if not any(answered):
+        for task in tasks:
+            if call := agent.phase("answer", answers_of(world), TRIES).ask({"task": task.question}):
+                answers[task.id] = call.args["source"] if call.tool == ANSWER.name else None
+            agent.aside({"task": task.id, "level": task.level})
+        if not answers:
             sheet.loss = _NONSENSE
     except AgentQuit:
         sheet.loss = QUIT
     except AgentLost as lost:
         sheet.loss = str(lost)
+    # Only now: a copy could time the judging of one answer, and so use it as a probe.
+    given = (task for task in tasks if task.id in answers)
+    sheet.solved = {task.id for task in given if world.accepts(task, answers[task.id])}
+    sheet.refused = {id for id, source in answers.items() if source is None}
+    agent.aside({"solved": sorted(sheet.solved)})
     return sheet
 
 
@@ -83,15 +92,3 @@ def _fits(value: Any, schema: Json) -> bool:
     if "enum" in schema:
         return any(is_same(value, each) for each in schema["enum"])
     return type(value) in (int, float)
-
-
-def _answer(agent: Agent, world: World, task: Task, sheet: Sheet) -> bool:
-    """False if no call was well formed."""
-    if call := agent.phase("answer", answers_of(world), TRIES).ask({"task": task.question}):
-        source = call.args["source"] if call.tool == ANSWER.name else None
-        if source is None:
-            sheet.refused.add(task.id)
-        if world.accepts(task, source):
-            sheet.solved.add(task.id)
-    agent.aside({"task": task.id, "level": task.level, "solved": task.id in sheet.solved})
-    return call is not None

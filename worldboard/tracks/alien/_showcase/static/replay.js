@@ -26,10 +26,11 @@ function reporting({ observation: { data }, call, asides: { found, of } }) {
   return [heading(`It reported ${found.length} of the ${of} rules rightly`), make("ul", { className: "rows alien-report", tabIndex: 0 }, ...claims)];
 }
 
-function answering({ observation: { data }, call, asides: { task, level, solved } }) {
+function answering({ observation: { data }, call, asides: { task, level } }, _next, { solved }) {
   const source = call?.tool === "answer" ? textOf(call.args?.source) : null;
   const given = call?.tool === "unprovable" ? [code("unprovable")] : source ? [code(source.trimEnd())] : [];
-  const mark = task ? [verdict(solved, `${solved ? "Right" : "Wrong"}: ${task}, level ${level}. The agent was not told.`)] : [];
+  const isRight = solved?.includes(task);
+  const mark = task && solved ? [verdict(isRight, `${isRight ? "Right" : "Wrong"}: ${task}, level ${level}. The agent was not told.`)] : [];
   return [fields(data.task), ...given, ...mark];
 }
 
@@ -58,9 +59,10 @@ export function replay(root, { turns }) {
   const places = new Map();
   let process;
   turns.forEach((turn, index) => {
-    if (turn.asides.stage) process = { ...turn.asides, opening: turn.observation.data, answered: 0, solved: 0 };
+    if (turn.asides.stage) process = { ...turn.asides, opening: turn.observation.data, answered: 0 };
     process.answered += "task" in turn.asides;
-    process.solved += turn.asides.solved === true;
+    // The verdicts come with a copy's last turn, which a long transcript may have cut off.
+    process.solved = turn.asides.solved;
     places.set(turn, { process, next: turns[index + 1] });
   });
   let shown;
@@ -68,10 +70,10 @@ export function replay(root, { turns }) {
   return {
     show(turn) {
       const { process, next } = places.get(turn);
-      scene.replaceChildren(...PHASES[turn.observation.phase](turn, next));
+      scene.replaceChildren(...PHASES[turn.observation.phase](turn, next, process));
       if (process === shown) return;
       shown = process;
-      const tally = process.copy ? `This copy solved ${process.solved} of the ${process.answered} tasks that it got to. ` : "";
+      const tally = process.solved ? `This copy solved ${process.solved.length} of the ${process.answered} tasks that it got to. ` : "";
       knowledge.replaceChildren(hint(`${tally}It was given:`), ...given(process.opening));
     },
     chapterOf: (turn) => places.get(turn).process.stage,
