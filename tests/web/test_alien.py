@@ -72,11 +72,17 @@ def test_a_person_probes_and_answers_and_a_replay_shows_each_verdict(stage, brow
     world = world_of(case_of(dataset))
     answers = iter([call("answer", source=MARKUP), AgentLost("It crashed.")])
     id = submitted(stage, dataset, lambda _: oracle(world, answer=lambda _: next(answers, None)))
+    every_level = version(world="logic", tasks=15, rounds=1, runs=1, copies=1)
+    submitted(stage, every_level, lambda _: oracle(world), slug="levels")
     complaints = []
     with browser.new_context(base_url=url) as context:
         page = context.new_page()
         page.on("pageerror", complaints.append)
         page.on("console", lambda said: complaints.append(said.text))
+
+        page.goto("/benchmarks/levels")
+        expect(page.get_by_title("Level 5 1.000")).to_be_visible()
+        assert page.locator(".scrolls").first.evaluate("it => it.scrollWidth <= it.clientWidth")
 
         page.goto("/worlds/alien/alien-logic")
         expect(page.get_by_role("region", name="The manual")).to_contain_text("natural deduction")
