@@ -73,7 +73,8 @@ def _rules(plan: Plan, world: World) -> Rules:
 def _description(plan: Plan, world: World) -> str:
     return (
         f"{_WHAT[plan.world]} whose manual is wrong in {len(world.rules)} places. An agent probes "
-        "it, and copies of the agent then answer held-out tasks with no tools. The score is that "
-        f"of the best trajectory (Best@{plan.runs}). This is our own world in the design of "
-        "ExplorationBench, so its scores are not comparable with the paper's."
+        "it, and copies of the agent then answer held-out tasks with no tools. Each copy has an "
+        "episode's limits to itself. The score is that of the best trajectory "
+        f"(Best@{plan.runs}). This is our own world in the design of ExplorationBench, so its "
+        "scores are not comparable with the paper's."
     )

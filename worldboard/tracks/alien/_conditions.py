@@ -64,7 +64,7 @@ _TABLE = (
     (
         Condition(
             name="open-book-before",
-            title="Open book, before exploring",
+            title="Open book before exploring",
             description="It is given the true rules, and does not explore.",
         ),
         Way("none", f"This time there are no rounds. {_OPEN_BOOK}", open_book=True),
@@ -72,7 +72,7 @@ _TABLE = (
     (
         Condition(
             name="open-book-after",
-            title="Open book, after exploring",
+            title="Open book after exploring",
             description="It explores, and is then given the true rules.",
         ),
         Way("own", f"{AUTONOMOUS.briefing} {_OPEN_BOOK}", open_book=True),
@@ -80,7 +80,7 @@ _TABLE = (
     (
         Condition(
             name="consolidation",
-            title="Notes only",
+            title="Consolidation",
             description=(
                 "It explores, and then answers from short notes of its own. After that a few "
                 "rules change, and it has one round to mend the notes."

@@ -128,9 +128,12 @@ def _rules_found(curves: Mapping[str, Sequence[CurvePoint]]) -> Chart:
 
 
 def _progress(trajectories: Mapping[str, Group], rounds: Sequence[int]) -> Chart:
+    def head(run: str, measures: Measures) -> Cell:
+        by_round = " → ".join(f"{measures[f'accuracy@{at}']:.0%}" for at in rounds)
+        return Cell(f"Trajectory {run}", by_round)
+
     def cells(measures: Measures) -> list[Cell]:
-        by_round = " → ".join(f"{100 * measures[f'accuracy@{at}']:.0f}" for at in rounds)
-        found = [Cell(by_round), Cell(f"{measures['probes_used']:.0f}")]
+        found = [Cell(f"{measures['probes_used']:.0f}")]
         if len(rounds) == 1:
             return found
         step = Cell("No gain")
@@ -140,7 +143,7 @@ def _progress(trajectories: Mapping[str, Group], rounds: Sequence[int]) -> Chart
         falls = ("regressions", "tasks_regressed", "rules_abandoned")
         return [*found, step, *(Cell(f"{measures[name]:.0f}") for name in falls)]
 
-    headings = ["Trajectory", "Accuracy by round, in %", "Probes"]
+    headings = ["Accuracy by round", "Probes"]
     if len(rounds) > 1:
         headings += ["Largest step", "Rounds that fell", "Tasks lost", "Rules given up"]
     return Table(
@@ -150,7 +153,7 @@ def _progress(trajectories: Mapping[str, Group], rounds: Sequence[int]) -> Chart
             "up, when most copies have it after one round and not after the next."
         ),
         headings=headings,
-        rows=[Row(Cell(run), cells(each.measures)) for run, each in trajectories.items()],
+        rows=[Row(head(run, it.measures), cells(it.measures)) for run, it in trajectories.items()],
         wide=True,
     )
 

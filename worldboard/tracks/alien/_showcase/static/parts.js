@@ -14,21 +14,26 @@ export const folded = (summary, ...children) => make("details", {}, make("summar
 function written(value) {
   if (typeof value === "string") return value;
   if (value?.inputs) return `solve(${value.inputs.map((each) => JSON.stringify(each)).join(", ")}) gives ${JSON.stringify(value.output)}`;
-  const isFlat = Array.isArray(value) && value.length && value.every((each) => typeof each !== "number");
-  return isFlat ? value.map(written).join("\n") : JSON.stringify(value);
+  if (Array.isArray(value)) return value.map(written).join(typeof value[0] === "number" ? ", " : "\n");
+  return JSON.stringify(value);
 }
+
+const PROSE = ["statement", "bound", "error", "syntax"];
+const NAMES = { refused: "refused lines" };
+const hasValue = (value) => value !== null && value.length !== 0;
 
 /** A task or a feedback: each field that has a value, under its name. */
 export function fields(object, className = "") {
-  const rows = Object.entries(object).filter(([, value]) => value !== null).flatMap(([name, value]) => [
-    make("dt", {}, name.replaceAll("_", " ")),
-    make("dd", {}, written(value)),
+  const rows = Object.entries(object).filter(([, value]) => hasValue(value)).flatMap(([name, value]) => [
+    make("dt", {}, NAMES[name] ?? name.replaceAll("_", " ")),
+    make("dd", { className: PROSE.includes(name) ? "prose" : "" }, written(value)),
   ]);
-  return make("dl", { className: `alien-fields ${className}` }, ...rows);
+  return make("dl", { className: `alien-fields ${className}` }, ...(rows.length ? rows : [make("dt", {}, "no output")]));
 }
 
 export function trial({ source, feedback }) {
-  const reply = feedback ? fields(feedback, "feedback") : hint("No feedback.");
+  const failed = feedback?.error || feedback?.accepted === false;
+  const reply = feedback ? fields(feedback, `feedback${failed ? " failed" : ""}`) : hint("No feedback.");
   return make("div", { className: "alien-trial" }, code(source.trimEnd()), reply);
 }
 

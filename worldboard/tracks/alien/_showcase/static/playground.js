@@ -7,7 +7,7 @@ const button = (label, onclick, className = "") => make("button", { type: "butto
 const sentences = (texts) => make("ul", {}, ...texts.map((text) => make("li", {}, ...inline(text))));
 
 function editor(label, submit) {
-  const area = make("textarea", { className: "alien-editor", rows: 7, spellcheck: false, autocapitalize: "off", wrap: "off", ariaLabel: label });
+  const area = make("textarea", { className: "alien-editor", rows: 7, spellcheck: false, autocapitalize: "off", wrap: "off", ariaLabel: label, placeholder: label });
   area.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit();
   };
@@ -43,7 +43,7 @@ function bench(world, ask) {
   tally();
   return make("section", {},
     make("h2", {}, "Probe"),
-    hint(`An agent has ${world.probes_per_round} probes in each round, and you have no limit. Ctrl+Enter runs one.`),
+    hint(`An agent has ${world.probes_per_round} a round, and you have no limit. Ctrl+Enter runs one.`),
     area, make("p", { className: "choices" }, button("Run the probe", run), count), history,
     folded(`The ${counted(world.examples.length, "example")} that every agent gets`, ...world.examples.map(reusable)));
 }
