@@ -83,7 +83,8 @@ fn read_line(text: &str, number: usize) -> Result<Line, Error> {
     tokens.skip(&[Token::Pause, Token::Close, BAR]);
     let formula = tokens.formula()?;
     tokens.skip(&[Token::Pause, Token::Open, Token::Dash, Token::Word("by")]);
-    let Some(Token::Word(name)) = tokens.take() else {
+    // `v` spells "or", so a line with a rule of that name could not be written out again.
+    let Some(Token::Word(name)) = tokens.take().filter(|it| *it != Token::Word("v")) else {
         return fail("the formula must be followed by `premise`, `assume` or a rule's name");
     };
     let (mut lines, mut subproofs) = (Vec::new(), Vec::new());

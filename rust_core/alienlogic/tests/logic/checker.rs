@@ -41,6 +41,12 @@ fn connectives_bind_as_the_manual_says() {
 }
 
 #[test]
+fn a_connective_is_no_rules_name() {
+    assert!("1. p - w".parse::<Proof>().is_ok());
+    assert!("1. p - v".parse::<Proof>().is_err());
+}
+
+#[test]
 fn each_kind_of_change_refuses_and_accepts_what_it_says() {
     let plain = "p -> q premise / p premise / q MP 2, 1 / p & q MP 1, 2 / p MP 1, 3";
     let negated = "~p -> q premise / ~p premise / q MP 1, 2";
