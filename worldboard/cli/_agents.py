@@ -195,6 +195,5 @@ class _Commentary:
         log = record.log.decode(errors="replace")
         if record.outcome.fault is None:
             log = f"{log.rstrip()}\n{record.outcome.note}".lstrip()
-        under = f", under {episode.condition}" if episode.condition else ""
-        name = f"{episode.task}, {self._unit} {episode.run}{under}"
+        name = episode.title(self._unit)
         show_log(f"{name}, scored {record.outcome.score:.3f}", log, whole=self._every)

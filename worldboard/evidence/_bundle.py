@@ -33,9 +33,7 @@ class BundledEpisode(BaseModel):
     """The last hash of its records. Format 1 has no chains."""
 
     def __str__(self) -> str:
-        episode = self.episode
-        under = f", under {episode.condition}" if episode.condition else ""
-        return f"{episode.task}, run {episode.run}{under}"
+        return self.episode.title()
 
 
 class Index(Subject):

@@ -78,6 +78,10 @@ class Episode(BaseModel):
         """The tasks that it gives a score for."""
         return self.parts or (Part(task=self.task, family=self.family, groups=self.groups),)
 
+    def title(self, unit: str = "run") -> str:
+        under = "" if self.condition in (None, self.task) else f", under {self.condition}"
+        return f"{self.task}, {unit} {self.run}{under}"
+
 
 @dataclass(frozen=True)
 class Dataset:
