@@ -111,6 +111,7 @@ def test_a_person_probes_and_answers_and_a_replay_shows_each_verdict(stage, brow
         page.get_by_label("Call", exact=True).fill("6")
         expect(scene).to_contain_text("Right")
         expect(page.locator("#place")).to_contain_text("copy 1, after round 0")
+        expect(page.locator("#phases [aria-current]")).to_have_text("after round 0")
         assert fits_a_phone(page) and page.locator("main img").count() == 0
 
         page.goto(f"/submissions/{id}")

@@ -48,8 +48,9 @@ function span(className, text) {
   return Object.assign(document.createElement("span"), { className, textContent: text });
 }
 
+/** Gives a function that marks the chapter which a turn's index lies in. */
 function drawTimeline(turns, view) {
-  const counts = new Map();
+  const [counts, chapters] = [new Map(), []];
   const chapterOf = view.chapterOf ?? ((turn) => inWords(turn.observation.phase));
   turns.forEach((turn, index) => {
     const place = `${(100 * index) / Math.max(1, turns.length - 1)}%`;
@@ -63,6 +64,7 @@ function drawTimeline(turns, view) {
       const jump = Object.assign(document.createElement("button"), { className: "link", textContent: chapterOf(turn) });
       jump.onclick = () => seek(index);
       part("phases").append(jump);
+      chapters.push({ first: index, jump });
     }
   });
   for (const [kind, count] of counts) {
@@ -70,6 +72,10 @@ function drawTimeline(turns, view) {
     entry.prepend(span(`mark ${kind}`, ""));
     part("key").append(entry);
   }
+  return (index) => {
+    const current = chapters.findLast(({ first }) => first <= index);
+    for (const each of chapters) each.jump.ariaCurrent = each === current ? "step" : null;
+  };
 }
 
 let timer = null;
@@ -97,8 +103,10 @@ function open(track, turns) {
   viewer.hidden = false;
   const view = track.replay(part("scene"), { turns });
   scrubber.max = turns.length - 1;
+  const markChapter = drawTimeline(turns, view);
   show = (index) => {
     scrubber.value = index;
+    markChapter(scrubber.valueAsNumber);
     const turn = turns[scrubber.valueAsNumber];
     const place = [`Call ${scrubber.valueAsNumber + 1} of ${turns.length}`, inWords(turn.observation.phase), view.placeOf(turn)];
     tell("place", (scrubber.ariaValueText = place.filter(Boolean).join(" · ")));
@@ -108,7 +116,6 @@ function open(track, turns) {
     tell("closing", turn.closing);
     view.show(turn);
   };
-  drawTimeline(turns, view);
   scrubber.oninput = () => seek(scrubber.valueAsNumber);
   part("back").onclick = () => seek(scrubber.valueAsNumber - 1);
   part("forth").onclick = () => seek(scrubber.valueAsNumber + 1);

@@ -117,8 +117,8 @@ def _rules_found(curves: Mapping[str, Sequence[CurvePoint]]) -> Chart:
     return GridChart(
         title="Rules discovered by round",
         note=(
-            f"The share of copies that reported each rule rightly. On average they had {means} of "
-            f"the {len(rows)}. A hidden world's rules are only numbered."
+            f"The share of copies that reported each rule rightly. Round by round they averaged "
+            f"{means} of the {len(rows)}. A hidden world's rules are only numbered."
         ),
         columns=[str(point.at) for point in curves["rules"]],
         rows=sorted(rows, key=lambda row: -sum(filter(None, row.shares))),
@@ -178,15 +178,15 @@ def _use_of_rules(measures: Measures) -> Iterator[Chart]:
 
 def _refusals(measures: Measures, rules: Rules) -> Iterator[Chart]:
     labels = {
-        "refusal_precision": ("Precision", "of its refusals, those that were right"),
-        "refusal_recall": ("Recall", "of the unprovable tasks, those refused"),
+        "refusal_precision": ("Precision", "of its refusals"),
+        "refusal_recall": ("Recall", "of the unprovable"),
     }
     if rules.unprovable:
         yield DotChart(
             title="Refusals",
             note=(
-                f"After the last round. Always answering “unprovable” earns {rules.unprovable} of "
-                f"{rules.tasks}, which is also its precision."
+                "Right refusals after the last round, as two shares. Always answering “unprovable” "
+                f"earns {rules.unprovable} of {rules.tasks}, which is also its precision."
             ),
             dots=_dots(measures, labels),
             percent=True,
@@ -216,9 +216,10 @@ def _consolidation(measures: Measures, rules: Rules) -> Iterator[Chart]:
     accuracies = {
         "accuracy_from_transcript": ("With the transcript", ""),
         f"accuracy@{rules.rounds}": ("From the notes alone", ""),
-        "accuracy_after_drift": ("After the change", "from the mended notes"),
+        "accuracy_after_drift": ("After the change", "mended notes"),
     }
-    kept = f" The notes keep {measures['retention']:.0%} of it." if "retention" in measures else ""
+    retention = measures.get("retention")
+    kept = "" if retention is None else f" They score {retention:.0%} of what the transcript does."
     yield DotChart(
         title="Consolidation: what notes keep",
         note=f"Mean accuracy, with notes of up to {rules.notes_bytes:,} bytes.{kept}",
@@ -228,8 +229,8 @@ def _consolidation(measures: Measures, rules: Rules) -> Iterator[Chart]:
     beliefs = {
         f"{share}_share": (label, f"of {measures.get(whole, 0):.3g} on average")
         for share, whole, label in (
-            ("outdated_dropped", "outdated", "Outdated beliefs dropped"),
-            ("still_true_kept", "still_true", "Still true ones kept"),
+            ("outdated_dropped", "outdated", "Outdated, dropped"),
+            ("still_true_kept", "still_true", "Still true, kept"),
             ("changes_learned", "changes", "Changes learned"),
         )
     }
@@ -237,7 +238,7 @@ def _consolidation(measures: Measures, rules: Rules) -> Iterator[Chart]:
         yield DotChart(
             title="Consolidation: when rules change",
             note=(
-                f"By the reports before and after one round of {rules.drift_probes} probes. "
+                f"Beliefs, as reported before and after one round of {rules.drift_probes} probes. "
                 "Forgetting everything drops all that is outdated, and keeps nothing."
             ),
             dots=dots,

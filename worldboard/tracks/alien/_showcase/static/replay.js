@@ -1,7 +1,7 @@
 // A recorded trajectory: each probe with its feedback, then each copy's report and answers.
 // A call is whatever the agent printed, so its shape is checked before it is believed.
 
-import { manual } from "./manual.js";
+import { inline, manual } from "./manual.js";
 import { code, counted, fields, folded, hint, make, trial, verdict } from "./parts.js";
 
 const textOf = (value) => (typeof value === "string" ? value : null);
@@ -21,7 +21,7 @@ function reporting({ observation: { data }, call, asides: { found, of } }) {
   const claims = data.questions.filter(({ id }) => rules && Object.hasOwn(rules, id)).map(({ id, text, manual: usual }) => {
     const said = JSON.stringify(rules[id]);
     const [className, word] = found.includes(id) ? ["", "right"] : said === JSON.stringify(usual) ? ["", "as the manual"] : ["bad", "wrong"];
-    return make("li", {}, make("div", {}, make("code", {}, `${id}: ${said}`), make("small", {}, text)), make("span", { className: `tag ${className}` }, word));
+    return make("li", {}, make("div", {}, make("code", {}, `${id}: ${said}`), make("small", {}, ...inline(text))), make("span", { className: `tag ${className}` }, word));
   });
   return [heading(`It reported ${found.length} of the ${of} rules rightly`), make("ul", { className: "rows alien-report", tabIndex: 0 }, ...claims)];
 }
