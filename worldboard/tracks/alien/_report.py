@@ -170,7 +170,10 @@ def _use_of_rules(measures: Measures) -> Iterator[Chart]:
                 "The share of tasks solved, by whether that copy had reported all the rules that "
                 "the task needs. Over the copies of all rounds."
             ),
-            context=f"Context only: ExplorationBench found 73.4% for the first. {_NOT_COMPARABLE}",
+            context=(
+                "Context only: ExplorationBench found 73.4% where all were reported rightly. "
+                f"{_NOT_COMPARABLE}"
+            ),
             dots=dots,
             percent=True,
         )
