@@ -1,6 +1,6 @@
 """The figures of a result that are ratios over all its trajectories, or are one trajectory's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from worldboard.schemas import ConditionScore, Diagnostics, Group, Outcome, Result
 from worldboard.tracks import Played
@@ -40,7 +40,7 @@ def refined(result: Result, played: Played, rules: Rules) -> Result:
     )
 
 
-def _ratios(outcomes: Sequence[Outcome], rules: Rules) -> Mapping[str, float]:
+def _ratios(outcomes: Sequence[Outcome], rules: Rules) -> dict[str, float]:
     """A ratio of nothing is left out."""
 
     def total(name: str) -> float:

@@ -62,8 +62,8 @@ class Playground(Exhibit):
         match _parse(request):
             case _Probe(probe=source):
                 return {"feedback": world.probe(source)}
-            case _Answer(task=task, answer=answer):
-                return {"accepted": world.accepts(self._task(task), answer)}
+            case _Answer(task=id, answer=answer):
+                return {"accepted": world.accepts(self._task(id), answer)}
             case _Solution(solution=id):
                 task = self._task(id)
                 needs = [rule.sentence for rule in world.rules if rule.id in task.needs]

@@ -7,7 +7,7 @@ of what can be wrong, and nothing of any draw. Try it with `worldboard run alien
 import json
 from typing import Any
 
-from laboratory import answer_tasks, new_scientist
+from laboratory import answer_tasks, new_scientist  # type: ignore[import-not-found]
 
 from worldboard.agent import Episode
 

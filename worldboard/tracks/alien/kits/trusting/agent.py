@@ -3,7 +3,7 @@
 It shows what not exploring earns. Try it with `worldboard run alien-code .`
 """
 
-from laboratory import answer_tasks, new_scientist
+from laboratory import answer_tasks, new_scientist  # type: ignore[import-not-found]
 
 from worldboard.agent import Episode
 
