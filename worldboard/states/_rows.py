@@ -26,7 +26,9 @@ def from_row(row: Mapping[str, Any]) -> Trajectory:
     sides = {side: whole_number(side, row) for side in (FRAMES, ENTITIES)}
     saved = {name: tensor for name in TENSORS if (tensor := decode(name, row)) is not None}
     for name in NEEDED:
-        if name not in saved:
+        # A tensor of no cells is saved just like a null one.
+        has_cells = all(sides[side] for side in SHAPES[name] if isinstance(side, str))
+        if has_cells and name not in saved:
             raise CellError(
                 name, f"it is missing or null. Every episode needs {', '.join(NEEDED)}."
             )
