@@ -20,7 +20,7 @@ serve: setup
 test: setup $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
 	@tools/install-programs test
 	cargo test $(CARGO) --locked --workspace --exclude worldboard-python
-	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.core
 	$(BIN)/ruff check .

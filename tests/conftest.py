@@ -3,6 +3,14 @@ import pytest
 from tests.servers import running_postgres
 from tests.worldtest.sample import write_dataset
 
+SLOWEST_FIRST = ("service", "web", "sandboxes", "relay")
+
+
+def pytest_collection_modifyitems(items):
+    # A slow file that starts last would leave the other processes idle.
+    places = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.parent.name, len(places)))
+
 
 @pytest.fixture(scope="session")
 def postgres():

@@ -85,7 +85,8 @@ def test_animation_lays_the_prediction_over_the_truth(id, dataset, url):  # noqa
         installed = shutil.which("chromium") or shutil.which("chromium-browser")
         page = playwright.chromium.launch(executable_path=installed).new_page(base_url=url)
         page.goto(f"/submissions/{id}")
-        expect(page.locator(".overlay .place")).to_contain_text("Step 1 of", timeout=30_000)
+        for stretch in ("Context, frame", "Step"):  # One frame is too brief to wait for.
+            expect(page.locator(".overlay .place")).to_contain_text(stretch, timeout=30_000)
 
         page.goto(f"/submissions/{id}/episodes/0")
         expect(page.get_by_label("Window")).to_have_value(windows.ids[0], timeout=30_000)

@@ -97,7 +97,7 @@ class Dataset:
     files: Mapping[str, bytes]
     rules: Mapping[str, Any]
     limits: Limits = field(default_factory=Limits)
-    conditions: Sequence[Condition] = ()
+    conditions: Sequence[Condition] = field(default_factory=list)
 
 
 class Manifest(BaseModel):
