@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from worldboard.states._tensors import CellError, checked, decode, shown
+from worldboard.states._tensors import CellError, checked, decode, shape_of, shown
 from worldboard.states._trajectory import ENTITIES, FRAMES, SHAPES, TENSORS, Trajectory, scenario_of
 
 TEXTS = ("game_id", "episode_id", "scenario")
@@ -27,16 +27,14 @@ def from_row(row: Mapping[str, Any]) -> Trajectory:
     saved = {name: tensor for name in TENSORS if (tensor := decode(name, row)) is not None}
     for name in NEEDED:
         # A tensor of no cells is saved just like a null one.
-        has_cells = all(sides[side] for side in SHAPES[name] if isinstance(side, str))
-        if has_cells and name not in saved:
+        if name not in saved and 0 not in shape_of(name, sides):
             raise CellError(
                 name, f"it is missing or null. Every episode needs {', '.join(NEEDED)}."
             )
     tensors = {name: checked(name, tensor, sides) for name, tensor in saved.items()}
-    for name, shape in SHAPES.items():
+    for name in SHAPES:
         if name not in tensors:
-            zeros = np.zeros([sides[side] if isinstance(side, str) else side for side in shape])
-            tensors[name] = checked(name, zeros, sides)
+            tensors[name] = checked(name, np.zeros(shape_of(name, sides)), sides)
     named = row.get("scenario")
     return Trajectory(
         game=text("game_id", row),

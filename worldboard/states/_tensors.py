@@ -52,12 +52,17 @@ def decode(name: str, row: Mapping[str, Any]) -> NDArray[Any] | None:
     return np.frombuffer(raw, dtype).reshape(shape)
 
 
+def shape_of(name: str, sides: Mapping[str, int]) -> tuple[int, ...]:
+    """The shape that the format gives a tensor, in an episode of these frames and entities."""
+    return tuple(sides[side] if isinstance(side, str) else side for side in SHAPES[name])
+
+
 def checked(name: str, tensor: NDArray[Any], sides: Mapping[str, int]) -> NDArray[Any]:
     """A copy in the type that models get. `sides` holds the episode's frames and entities."""
     _check_finite(name, tensor, "Give finite numbers, also for dead and unused entities.")
     if name not in SHAPES:
         return tensor.astype(tensor.dtype.newbyteorder("="))
-    expected = tuple(sides[side] if isinstance(side, str) else side for side in SHAPES[name])
+    expected = shape_of(name, sides)
     if tensor.shape != expected and not (len(expected) == 1 and tensor.shape == (*expected, 1)):
         named = ", ".join(map(str, SHAPES[name]))
         raise CellError(
