@@ -92,7 +92,7 @@ def _load(read: Callable[[str], bytes]) -> tuple[Track, Dataset]:
         files,
         manifest.rules,
         manifest.limits,
-        list(manifest.conditions),
+        manifest.conditions,
     )
     if Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version) != manifest:
         raise ValueError("A file does not match its SHA-256.")
