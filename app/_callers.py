@@ -11,6 +11,7 @@ from werkzeug.exceptions import Unauthorized
 from werkzeug.wrappers import Response
 
 from worldboard.app._current import current_site
+from worldboard.errors import ForbiddenError
 from worldboard.store import accounts
 from worldboard.store.accounts import Account
 
@@ -82,6 +83,14 @@ def reader() -> Account | None:
     """The token's owner, or else the visitor."""
     account: Account | None = g.bearer
     return account or visitor()
+
+
+def administrator() -> Account:
+    """The caller, by token in the API and by cookie under `login_required`, if an admin."""
+    account = bearer() if "bearer" in g else member()
+    if not account.is_admin:
+        raise ForbiddenError("This is for the site's admins.")
+    return account
 
 
 def _load_visitor(login_id: str) -> _Visitor | None:

@@ -8,7 +8,16 @@ from flask import Flask
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
 
-from worldboard.app import _api, _bodies, _callers, _current, _pages, _problems, _security
+from worldboard.app import (
+    _api,
+    _bodies,
+    _callers,
+    _current,
+    _monitoring,
+    _pages,
+    _problems,
+    _security,
+)
 from worldboard.store import Site
 
 _TEMPLATES = Path(__file__).parents[1] / "templates"
@@ -39,6 +48,7 @@ def create_app(site: Site) -> Flask:
         app.wsgi_app = ProxyFix(  # type: ignore[method-assign]
             app.wsgi_app, x_for=hops, x_proto=hops, x_host=hops
         )
+    _monitoring.install(app)
     _bodies.install(app)
     _security.install(app, site)
     _callers.install(app)

@@ -5,7 +5,7 @@ import logging
 from redis import RedisError
 
 from worldboard.sandboxes import Backend
-from worldboard.store import Site, leases, workers
+from worldboard.store import Site, collection, leases, workers
 
 log = logging.getLogger("worldboard.worker")
 
@@ -37,6 +37,6 @@ def clear_away(site: Site, backend: Backend) -> None:
         return site_id == site.id and not workers.is_known(site, worker_id)
 
     workers.forget_dead(site)
-    site.blobs.discard_abandoned()
+    collection.collect_if_due(site)
     if removed := backend.sweep(abandoned):
         log.info("Removed %d sandboxes of dead workers.", removed)

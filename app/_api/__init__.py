@@ -4,15 +4,18 @@ from apiflask import APIFlask
 
 from worldboard.app import _callers
 from worldboard.app._api import (
+    _accounts,
     _benchmarks,
     _board_views,
     _citations,
     _gateway,
     _handouts,
     _openapi,
+    _operations,
     _organising,
     _service,
     _submissions,
+    _uploads,
     _versions,
 )
 from worldboard.app._security import csrf
@@ -30,6 +33,9 @@ _VERSIONED = (
     _versions.api,
     _gateway.api,
     _organising.api,
+    _uploads.api,
+    _accounts.api,
+    _operations.api,
     _service.api,
 )
 for _blueprint in _VERSIONED:

@@ -12,6 +12,7 @@ from worldboard.app._pages import (
     _boards,
     _citations,
     _keys,
+    _operations,
     _organising,
     _reference,
     _sessions,
@@ -36,7 +37,7 @@ def install(app: Flask) -> None:
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)
-    for module in (_board_views, _citations, _keys):
+    for module in (_board_views, _citations, _keys, _operations):
         app.register_blueprint(module.pages)
     install_showcase(app)
 

@@ -8,8 +8,10 @@ import typer
 
 from worldboard.cli import (
     _agents,
+    _backups,
     _boards,
     _diagnose,
+    _doctor,
     _download,
     _experiments,
     _gateway,
@@ -45,6 +47,8 @@ for _part in (
     _research,
     _experiments,
     _gateway,
+    _doctor,
+    _backups,
 ):
     _app.add_typer(_part.commands)
 _app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)

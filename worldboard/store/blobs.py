@@ -87,6 +87,15 @@ class FolderBlobs:
             raise PlatformError(f"Blob {key} in {self._root} is damaged. Restore it from a backup.")
         return data
 
+    def check(self) -> None:
+        """Raises PlatformError unless a blob can be written now."""
+        try:
+            with self.stage() as staged:
+                staged.write(b"ready")
+                staged.flush()
+        except OSError as error:
+            raise PlatformError(f"{self._root} takes no blobs: {error.strerror}.") from error
+
     def discard_abandoned(self) -> None:
         """Remove what a process that was killed left half written."""
         for path in self._staging.iterdir():

@@ -5,29 +5,35 @@ from typing import Self
 
 from pydantic import Field
 
-from worldboard._environment import FromEnvironment
 from worldboard.errors import InputError
-from worldboard.limits import MIB
+from worldboard.store._settings._accounts import AccountSettings
+from worldboard.store._settings._operations import OperationSettings
+from worldboard.store._settings._rates import RateSettings
+from worldboard.store._settings._scheduling import SchedulingSettings
+from worldboard.store._settings._storage import StorageSettings
+from worldboard.store._settings._uploads import UploadSettings
 
 REDIS_ADDRESS_FILE = "redis.url"
 """In a data folder, while `serve` runs: where its private Redis listens."""
 SHORTEST_VAULT_KEY = 32
 
 
-class Settings(FromEnvironment):
+class Settings(
+    AccountSettings,
+    OperationSettings,
+    RateSettings,
+    SchedulingSettings,
+    StorageSettings,
+    UploadSettings,
+):
     database_url: str
     blob_url: str
     redis_url: str | None = None
     """Workers need it. Other roles use it to wake them sooner than their reconcilers would."""
-    max_upload_mib: int = Field(default=8192, ge=1)
     daily_submissions: int = Field(default=100, ge=1)
     """For one team on one benchmark, in any 24 hours."""
     total_submissions: int = Field(default=1000, ge=1)
     """For one team on one version. A version may set its own quotas."""
-    lease_seconds: float = Field(default=15.0, ge=1)
-    """How long a silent worker keeps its job."""
-    max_attempts: int = Field(default=10, ge=1)
-    """Tries at one job without progress, after which the submission fails, uncharged."""
     shipped: str = "all"
     """The shipped benchmarks that the site publishes by itself: slugs, `all` or `none`."""
     proxies: int = Field(default=0, ge=0)
@@ -45,10 +51,6 @@ class Settings(FromEnvironment):
             usual = self.config_dir / "gateway.toml"
             return usual if usual.exists() else None
         return self.gateway
-
-    @property
-    def max_upload_bytes(self) -> int:
-        return self.max_upload_mib * MIB
 
     def as_environment(self) -> dict[str, str]:
         """For a child process."""

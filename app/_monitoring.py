@@ -1,0 +1,7 @@
+"""Counts and logs requests."""
+
+from flask import Flask
+
+
+def install(app: Flask) -> None:
+    pass

@@ -1,0 +1,8 @@
+"""Resumable uploads, registry references and idempotency keys."""
+
+revision = "0010"
+down_revision = "0009"
+
+
+def upgrade() -> None:
+    pass

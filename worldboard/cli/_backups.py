@@ -1,0 +1,5 @@
+"""Commands that copy a site out and in again."""
+
+import typer
+
+commands = typer.Typer()

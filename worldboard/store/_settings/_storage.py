@@ -1,0 +1,7 @@
+"""How blobs are kept and collected."""
+
+from worldboard._environment import FromEnvironment
+
+
+class StorageSettings(FromEnvironment):
+    pass

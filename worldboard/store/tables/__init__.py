@@ -1,0 +1,36 @@
+"""The SQL schema. Change it only together with a migration.
+
+A column called `blob`, or whose name ends in `_blob`, holds a blob's key.
+"""
+
+from worldboard.store.tables import _uploads  # noqa: F401
+from worldboard.store.tables._accounts import ApiToken, Membership, Team, User
+from worldboard.store.tables._base import Installation, now
+from worldboard.store.tables._boards import Entry, Ranking, Snapshot
+from worldboard.store.tables._jobs import Job, Worker
+from worldboard.store.tables._models import ModelKey, ModelSpend
+from worldboard.store.tables._plays import HumanScore, Play
+from worldboard.store.tables._submissions import EpisodeResult, Submission
+from worldboard.store.tables._versions import DataImport, Version
+
+__all__ = [
+    "ApiToken",
+    "DataImport",
+    "Entry",
+    "EpisodeResult",
+    "HumanScore",
+    "Installation",
+    "Job",
+    "Membership",
+    "ModelKey",
+    "ModelSpend",
+    "Play",
+    "Ranking",
+    "Snapshot",
+    "Submission",
+    "Team",
+    "User",
+    "Version",
+    "Worker",
+    "now",
+]
