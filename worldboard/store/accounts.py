@@ -26,6 +26,8 @@ class Account:
     name: str
     is_admin: bool
     login_id: str
+    is_organiser: bool = False
+    """True for admins too."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def _add_user(session: Session, name: str, team_name: str = "") -> User:
 
 
 def _account(user: User) -> Account:
-    return Account(user.id, user.name, user.is_admin, user.login_id)
+    return Account(user.id, user.name, user.is_admin, user.login_id, user.is_admin)
 
 
 def _hash_password(password: str) -> str:
