@@ -1,5 +1,6 @@
 """Submissions and their episodes."""
 
+import hashlib
 import secrets
 from datetime import datetime
 from typing import Any
@@ -9,6 +10,10 @@ from sqlmodel import Field, SQLModel
 
 from worldboard.schemas import ConditionState
 from worldboard.store.tables._base import now
+
+AWAITED = hashlib.sha256().hexdigest()
+"""A submission's blob until a worker has joined its parts or pulled its image: the empty one,
+which no upload may be."""
 
 
 class Submission(SQLModel, table=True):
@@ -47,6 +52,15 @@ class Submission(SQLModel, table=True):
     """For an upload of outputs, once prepared: the blob that lists its pieces."""
     provenance: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     conditions: dict[str, ConditionState] | None = Field(default=None, sa_type=JSON)
+    upload_id: str | None = None
+    """If it was sent in parts. That row expires."""
+    parts_digest: str | None = None
+    claimed_sha256: str | None = None
+    """The sender's word, which is never taken for a blob's key."""
+    image: str | None = None
+    """The registry reference, if it was submitted by one."""
+    image_digest: str | None = None
+    """What the reference named at that moment."""
 
 
 class EpisodeResult(SQLModel, table=True):
