@@ -11,6 +11,7 @@ from werkzeug.routing import IntegerConverter
 from worldboard.app import (
     _api,
     _bodies,
+    _cache,
     _callers,
     _current,
     _monitoring,
@@ -44,6 +45,7 @@ def create_app(site: Site) -> Flask:
     )
     app.extensions[_current.EXTENSION] = site
     app.url_map.converters["int"] = _SmallInteger
+    _cache.install(app, site)
     if hops := site.settings.proxies:
         app.wsgi_app = ProxyFix(  # type: ignore[method-assign]
             app.wsgi_app, x_for=hops, x_proto=hops, x_host=hops

@@ -6,6 +6,7 @@ from flask import Response
 from worldboard.app._api import _csv
 from worldboard.app._api._openapi import file_response, problems
 from worldboard.app._api._queries import BoardQuery, PageQuery, VersionQuery, ViewQuery
+from worldboard.app._cache import cached
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, BenchmarkPage, Leaderboard
@@ -23,6 +24,7 @@ VIEW_PROBLEMS = problems(
 
 @api.get("/benchmarks")
 @api.input(PageQuery, location="query", arg_name="query")
+@cached()
 @api.output(BenchmarkPage, description="One page, by slug.")
 def list_benchmarks(query: PageQuery) -> BenchmarkPage:
     """List the latest version of each benchmark"""
@@ -43,6 +45,7 @@ def get_benchmark(slug: str, query: VersionQuery) -> Benchmark:
 
 @api.get("/benchmarks/<slug>/leaderboard")
 @api.input(BoardQuery, location="query", arg_name="query")
+@cached()
 @api.output(Leaderboard, description="One page of entries, best first.")
 @api.doc(responses=VIEW_PROBLEMS)
 def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
@@ -63,6 +66,7 @@ def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
 
 @api.get("/benchmarks/<slug>/leaderboard.csv")
 @api.input(ViewQuery, location="query", arg_name="query")
+@cached()
 @api.doc(responses=file_response("text/csv", "Every entry.") | VIEW_PROBLEMS)
 def export_leaderboard(slug: str, query: ViewQuery) -> Response:
     """Export a whole leaderboard as CSV

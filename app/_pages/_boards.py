@@ -7,6 +7,7 @@ from flask import render_template
 from pydantic import Field
 
 from worldboard.app._api._queries import ViewQuery
+from worldboard.app._cache import cached
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages import _axes
@@ -14,6 +15,7 @@ from worldboard.app._pages._frame import Frame
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Benchmark, Submission
 from worldboard.store import agreements, benchmarks, boards, plays, status
+from worldboard.store.accounts import Account
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
 
@@ -26,7 +28,18 @@ class _BoardQuery(ViewQuery):
     page: int = Field(default=1, ge=1, le=10**6)
 
 
+def _progress(slug: str) -> object:
+    """All that the page says of submissions in progress."""
+    try:
+        unfinished = _unfinished(slug, None)
+    except NotFoundError:
+        return None
+    unseen = {"progress": {"last_heartbeat"}}
+    return [each.model_dump(exclude=unseen) for each in unfinished]
+
+
 @pages.get("/")
+@cached()
 def home() -> str:
     site = current_site()
     shown = [
@@ -39,6 +52,7 @@ def home() -> str:
 @pages.get("/benchmarks/<slug>")
 @pages.get("/benchmarks/<slug>/v<int:version>")
 @pages.input(_BoardQuery, location="query", arg_name="query")
+@cached(_progress)
 def board(slug: str, query: _BoardQuery, version: int | None = None) -> str:
     site, frame = current_site(), Frame.of(slug, version, query)
     benchmark = frame.benchmark
@@ -71,7 +85,11 @@ def board(slug: str, query: _BoardQuery, version: int | None = None) -> str:
 
 def _in_progress(benchmark: Benchmark) -> list[Submission]:
     reader = visitor() if benchmark.state == "draft" else None
-    unfinished = status.recent(
-        current_site(), reader, benchmark=benchmark.slug, unfinished=True, limit=_IN_PROGRESS_SHOWN
-    )
+    unfinished = _unfinished(benchmark.slug, reader)
     return [each for each in unfinished if each.version == benchmark.version and not each.private]
+
+
+def _unfinished(slug: str, reader: Account | None) -> list[Submission]:
+    return status.recent(
+        current_site(), reader, benchmark=slug, unfinished=True, limit=_IN_PROGRESS_SHOWN
+    )

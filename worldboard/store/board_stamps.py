@@ -1,0 +1,57 @@
+"""A cheap summary of all that boards are drawn from. While it is equal, so are they."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import bindparam, func, select
+from sqlmodel import col
+
+from worldboard.store._site import Site
+from worldboard.store.submissions import UNFINISHED
+from worldboard.store.tables import HumanScore, Ranking, Submission, Version, now
+
+_OF_SLUG = select(col(Version.id)).where(col(Version.slug) == bindparam("slug"))
+# Of every benchmark, since a board shows its siblings. `board_revision` stands for the entries.
+_VERSIONS = select(Version.__table__).order_by(col(Version.id))  # type: ignore[attr-defined]
+_HUMANS = select(col(HumanScore.version_id), col(HumanScore.row)).order_by(
+    col(HumanScore.version_id)
+)
+_VIEWS = select(func.count(), func.sum(Ranking.revision)).where(
+    col(Ranking.version_id).in_(_OF_SLUG)
+)
+# The sum keeps SQLite to the index of statuses: that of versions holds every submission ever made.
+_ANY_UNFINISHED = (
+    select(col(Submission.id))
+    .where(col(Submission.status).in_(UNFINISHED), (col(Submission.version_id) + 0).in_(_OF_SLUG))
+    .limit(1)
+)
+
+
+@dataclass(frozen=True)
+class Stamp:
+    fingerprint: int
+    next_closing: datetime | None
+    """When the clock alone will change a board."""
+    drafts: frozenset[int]
+    """The numbers of the benchmark's drafts."""
+    is_busy: bool
+    """The benchmark has submissions that have not ended."""
+
+
+def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
+    """With `other_views`, it also follows the benchmark's views that are ranked after the board."""
+    with site.engine.connect() as connection:
+        versions = connection.execute(_VERSIONS).all()
+        own = [each for each in versions if each.slug == slug]
+        humans = connection.execute(_HUMANS).all()
+        of_slug = {"slug": slug}
+        views = connection.execute(_VIEWS, of_slug).one() if own and other_views else None
+        unfinished = connection.execute(_ANY_UNFINISHED, of_slug).first() if own else None
+    present = now()
+    closings = (each.closes_at for each in versions if each.closes_at)
+    return Stamp(
+        fingerprint=hash(repr([list(map(tuple, rows)) for rows in (versions, humans)] + [views])),
+        next_closing=min((moment for moment in closings if moment > present), default=None),
+        drafts=frozenset(each.number for each in own if each.draft),
+        is_busy=unfinished is not None,
+    )
