@@ -18,6 +18,16 @@ from worldboard.errors import InputError, PlatformError
 WRITES = "worldboard_writes"
 """The execution option of a transaction that will write."""
 
+IDLE_WRITER_SECONDS = 30
+"""PostgreSQL ends a writing transaction that says nothing for this long."""
+
+# libpq's own defaults wait for a quarter of an hour or more on a network that drops packets.
+_GIVE_UP_ON_SILENCE = {
+    "connect_timeout": "5",
+    "tcp_user_timeout": "15000",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+}
 _MIGRATIONS = Path(__file__).parents[1] / "migrations"
 _MIGRATION_LOCK = 0x776F726C64
 _SQLITE = "sqlite:///"
@@ -35,7 +45,24 @@ def connect(address: str) -> Engine:
         raise InputError(
             "WORLDBOARD_DATABASE_URL must be sqlite:///PATH or postgresql://USER@HOST/DATABASE."
         )
-    return create_engine(url.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+    return _postgresql(url)
+
+
+def _postgresql(url: URL) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg", query={**_GIVE_UP_ON_SILENCE, **url.query}),
+        pool_pre_ping=True,
+    )
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        # A process that is paused or cut off in mid-write must not keep its rows locked for ever.
+        if connection.get_execution_options().get(WRITES):
+            connection.exec_driver_sql(
+                f"SET LOCAL idle_in_transaction_session_timeout = '{IDLE_WRITER_SECONDS}s'"
+            )
+
+    return engine
 
 
 def _sqlite(path: Path) -> Engine:
@@ -76,8 +103,9 @@ def migrate(engine: Engine) -> None:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
             _upgrade(connection)
     except DBAPIError as error:
+        address = engine.url.difference_update_query([*_GIVE_UP_ON_SILENCE, "password"])
         raise PlatformError(
-            f"The database at {engine.url} cannot be opened: {str(error.orig).strip()}. "
+            f"The database at {address} cannot be opened: {str(error.orig).strip()}. "
             "Check --data or WORLDBOARD_DATABASE_URL."
         ) from error
 
