@@ -23,7 +23,7 @@ class Site:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.engine = _database.connect(settings.database_url)
-        self.blobs = open_blobs(settings.blob_url)
+        self.blobs = open_blobs(settings.blob_url, settings)
         _database.migrate(self.engine)
         self._writer = self.engine.execution_options(**{_database.WRITES: True})
         installation = self._installation()
