@@ -9,7 +9,7 @@ RUST_SOURCES := $(shell find rust_core -name target -prune -o -type f -print)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HOME)/.local/bin:$(CURDIR)/.tools/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 
-.PHONY: setup serve test lint lock programs
+.PHONY: setup serve test faults base-images lint lock programs
 
 setup: .venv/.core
 	@$(BIN)/python -m worldboard.sandboxes
@@ -21,6 +21,14 @@ test: setup $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
 	@tools/install-programs test
 	cargo test $(CARGO) --locked --workspace --exclude worldboard-python
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
+
+faults: setup
+	@tools/install-programs stack
+	$(BIN)/python -m tests.faults $(ARGS)
+
+base-images:
+	@tools/install-programs stack >&2
+	@tools/make-base-images
 
 lint: .venv/.core
 	$(BIN)/ruff check .

@@ -88,7 +88,7 @@ def write_dataset(folder: Path) -> Path:
     return folder
 
 
-def _solver(option: int, plan: list[str], shows_change: list[str]) -> str:
+def solver(option: int, plan: list[str], shows_change: list[str]) -> str:
     return f"""\
 import json
 import sys
@@ -120,10 +120,10 @@ for line in sys.stdin:
 """
 
 
-SOLVER = _solver(RIGHT_OPTION, PLAN, SHOWS_CHANGE)
+SOLVER = solver(RIGHT_OPTION, PLAN, SHOWS_CHANGE)
 """An agent.py that needs only the standard library, and scores 1.0 on `write_dataset`'s tasks."""
 
-ICE_SOLVER = _solver(
+ICE_SOLVER = solver(
     3,
     ["left"] * 3 + ["down", "noop"] * 3 + ["noop"] * 14 + ["click 8 8"],
     ["noop", "click 8 8", "click 8 8", "noop", "down"],
