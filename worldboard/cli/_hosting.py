@@ -1,6 +1,8 @@
-"""Commands that run a site: serve, web and worker."""
+"""Commands that run a site: serve, web and worker, and a container's check on them."""
 
+import os
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +10,8 @@ from typing import Annotated
 import typer
 
 from worldboard.cli import _options as options
+from worldboard.cli._role_log import announce, logged_as
+from worldboard.errors import InputError
 
 PANEL = "Hosting a site"
 commands = typer.Typer()
@@ -26,20 +30,21 @@ def serve(
     host: Host = "127.0.0.1",
 ) -> None:
     """Run the web role, the queue and workers. Ctrl-C stops them all."""
+    from worldboard.hosting import exposure
     from worldboard.hosting.serve import serve
 
     folder = data or options.DEFAULT_DATA
 
-    def announce(address: str) -> None:
+    def welcome(address: str) -> None:
         where = shlex.quote(str(Path(folder).resolve()))
-        print(
+        announce(
             f"\nWorldboard is at {address}\n\nTo become admin, sign up there and then run:\n"
-            f"    {_this_program()} admin token YOUR_USER_NAME --admin --data {where}\n",
-            flush=True,
+            f"    {_this_program()} admin token YOUR_USER_NAME --admin --data {where}\n"
         )
 
-    options.log_to_stderr()
-    serve(folder, host, port, options.cores() if workers is None else workers, announce)
+    with logged_as("serve"):
+        exposure.warn(options.role_settings(folder), host)
+        serve(folder, host, port, options.cores() if workers is None else workers, welcome)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -51,32 +56,62 @@ def web(
     socket: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run the web role alone, on WORLDBOARD_DATABASE_URL, _REDIS_URL and _BLOB_URL."""
-    from worldboard.hosting import web
-    from worldboard.store import Site
+    from worldboard.hosting import exposure, web
+    from worldboard.hosting.shipped import publish_at_start
+    from worldboard.hosting.startup import open_when_up
 
-    options.log_to_stderr()
-    settings = options.role_settings(data)
-    if socket is None:
-        # Without `serve` above it, which would have done all this and handed its socket down.
-        from worldboard.hosting.shipped import publish_in_background, publish_quick
-
-        listener = web.reserve(host, port)
-        with Site(settings) as site:
-            if still_to_make := publish_quick(site):
-                publish_in_background(settings, still_to_make)
-        print(f"Worldboard is at {web.address_of(listener)}", flush=True)
-        socket = listener.detach()
-    web.run_web(settings, socket, processes)
+    with logged_as("web"):
+        settings = options.role_settings(data)
+        if socket is None:
+            # Without `serve` above it, which would have done all this and handed its socket down.
+            listener = web.reserve(host, port)
+            exposure.warn(settings, host)
+            with open_when_up(settings) as site:
+                publish_at_start(site)
+            announce(f"Worldboard is at {web.address_of(listener)}")
+            socket = listener.detach()
+        web.run_web(settings, socket, processes)
 
 
 @commands.command(rich_help_panel=PANEL)
 def worker(data: options.Data = None) -> None:
     """Run one worker, on WORLDBOARD_DATABASE_URL, _REDIS_URL and _BLOB_URL."""
-    from worldboard.store import Site
+    from worldboard.hosting import pulse
+    from worldboard.hosting.startup import open_when_up
+    from worldboard.store import readiness
     from worldboard.worker import run_worker
 
-    options.log_to_stderr()
-    run_worker(Site(options.role_settings(data)))
+    with logged_as("worker"):
+        settings = options.role_settings(data)
+        site = open_when_up(settings)
+        if path := settings.health_file:
+            pulse.keep(path, settings.lease_seconds, lambda: readiness.is_live_worker(site))
+        run_worker(site)
+
+
+@commands.command(rich_help_panel=PANEL)
+def health() -> None:
+    """Exit with 0 if the worker that has this WORLDBOARD_HEALTH_FILE is live."""
+    from worldboard.hosting import pulse
+
+    if not (path := os.environ.get("WORLDBOARD_HEALTH_FILE")):
+        raise InputError(
+            "Set WORLDBOARD_HEALTH_FILE to the same path for the worker and for this command. "
+            "For the web role, ask /readyz."
+        )
+    pulse.check(Path(path))
+    print("The worker is live.")
+
+
+@commands.command(hidden=True)
+def ship(slug: str, in_background: bool = False) -> None:
+    """Publish a slow shipped benchmark beside a running site, into the site's log."""
+    from worldboard.hosting import shipped
+    from worldboard.hosting.startup import open_when_up
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with logged_as("publisher"), open_when_up(options.role_settings(None)) as site:
+        shipped.publish(site, slug, shipped.progress_in_log(slug), in_background=in_background)
 
 
 def _this_program() -> str:

@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import logging
 import os
 import sys
 from dataclasses import replace
@@ -121,8 +120,3 @@ def changed_limits(limits: "Limits", **given: float | None) -> "Limits":
 def cores() -> int:
     """How many episodes to play at once by default. Each may take its full limit of memory."""
     return min(len(os.sched_getaffinity(0)), 8)
-
-
-def log_to_stderr() -> None:
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    logging.getLogger("worldboard").setLevel(logging.INFO)

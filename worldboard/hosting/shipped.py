@@ -3,9 +3,10 @@
 import logging
 import time
 
+from worldboard.errors import PlatformError
 from worldboard.hosting._children import WORLDBOARD, Child
 from worldboard.schemas import Benchmark
-from worldboard.store import Settings, Site, baselines, benchmarks, sealing
+from worldboard.store import Settings, Site, baselines, benchmarks, inspection, sealing
 from worldboard.tracks import Progress, find_shipped, shipped_benchmarks, unwatched
 from worldboard.worker import queue_baselines
 
@@ -30,6 +31,28 @@ def publish_quick(site: Site) -> list[str]:
         else:
             publish(site, slug)
     return slow
+
+
+def publish_at_start(site: Site) -> None:
+    """For a web role on its own. A full blob store must not keep its boards from being served."""
+    try:
+        publish_in_background(site.settings, publish_quick(site))
+    except (PlatformError, OSError) as error:
+        if not inspection.manifest_keys(site.engine, 1):
+            raise
+        log.warning("The shipped benchmarks are left as they are until the next start: %s", error)
+
+
+def progress_in_log(slug: str) -> Progress:
+    tenths_told = 0
+
+    def tell(done: int, total: int) -> None:
+        nonlocal tenths_told
+        if (tenths := 10 * done // max(total, 1)) > tenths_told:
+            tenths_told = tenths
+            log.info("Making the tasks of %s: %d of %d.", slug, done, total)
+
+    return tell
 
 
 def _takes_long(site: Site, slug: str) -> bool:
@@ -66,7 +89,7 @@ def _await_baselines(site: Site) -> None:
 
 def publish_in_background(settings: Settings, slugs: list[str]) -> list[Child]:
     """On spare processor time, so that the site serves meanwhile. None waits behind another."""
-    command = [*WORLDBOARD, "benchmark", "publish", "--in-background"]
+    command = [*WORLDBOARD, "ship", "--in-background"]
     environment = settings.as_environment()
     return [
         Child("Publishing", [*command, slug], environment=environment, niceness=15)

@@ -1,15 +1,23 @@
 """The web role: the Flask app under gunicorn."""
 
 import errno
+import os
+import shutil
 import socket
+import tempfile
+from pathlib import Path
 from typing import Any
+from wsgiref.types import WSGIApplication
 
-from flask import Flask
+from gunicorn import glogging
 from gunicorn.app.base import BaseApplication
 
-from worldboard.app import create_app
+from worldboard.app.traffic import Traffic
 from worldboard.errors import InputError
-from worldboard.store import Settings, Site
+from worldboard.hosting._standby import app_or_standby
+from worldboard.store import Settings
+
+_IN_MEMORY = "/dev/shm"
 
 
 def reserve(host: str, port: int) -> socket.socket:
@@ -36,8 +44,12 @@ def address_of(listener: socket.socket) -> str:
 
 def run_web(settings: Settings, descriptor: int, processes: int) -> None:
     """Serve on a socket from `reserve` until SIGINT or SIGTERM."""
+    # Counts are mapped files, and writing to one on a full disk would kill the process.
+    parent = _IN_MEMORY if os.access(_IN_MEMORY, os.W_OK) else None
+    counts = Path(tempfile.mkdtemp(prefix="worldboard-counts-", dir=parent))
     _Gunicorn(
         settings,
+        counts,
         {
             "bind": f"fd://{descriptor}",
             "workers": processes,
@@ -47,14 +59,26 @@ def run_web(settings: Settings, descriptor: int, processes: int) -> None:
             "timeout": 120,
             "graceful_timeout": 5,
             "loglevel": "warning",
+            "logger_class": _Log,
             "control_socket_disable": True,
+            "on_exit": lambda _arbiter: shutil.rmtree(counts, ignore_errors=True),
         },
     ).run()
 
 
+class _Log(glogging.Logger):  # type: ignore[misc]
+    """Passes gunicorn's lines to the role's own log."""
+
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        self.error_log.handlers.clear()
+        self.error_log.propagate = True
+
+
 class _Gunicorn(BaseApplication):  # type: ignore[misc]
-    def __init__(self, settings: Settings, options: dict[str, Any]) -> None:
+    def __init__(self, settings: Settings, counts: Path, options: dict[str, Any]) -> None:
         self._settings = settings
+        self._counts = counts
         self._options = options
         super().__init__()
 
@@ -62,6 +86,7 @@ class _Gunicorn(BaseApplication):  # type: ignore[misc]
         for name in self._options.keys() & self.cfg.settings.keys():
             self.cfg.set(name, self._options[name])
 
-    def load(self) -> Flask:
+    def load(self) -> WSGIApplication:
         # After the fork: processes must not share connections.
-        return create_app(Site(self._settings))
+        app = app_or_standby(self._settings)
+        return Traffic(app, self._counts, behind_proxy=self._settings.proxies > 0)
