@@ -1,6 +1,5 @@
 """Request bodies. They are small, but for an upload, which streams to the blob store."""
 
-import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,17 +8,19 @@ from pathlib import PureWindowsPath
 from typing import IO, Any, cast
 
 from flask import Flask, Request, Response, request
-from pydantic import TypeAdapter, ValidationError
-from werkzeug.exceptions import BadRequest, RequestEntityTooLarge, UnsupportedMediaType
+from werkzeug.exceptions import (
+    BadRequest,
+    ClientDisconnected,
+    RequestEntityTooLarge,
+    UnsupportedMediaType,
+)
 from werkzeug.formparser import FormDataParser
 
-from worldboard import language_model
 from worldboard.app._current import current_site
 from worldboard.errors import InputError, TooLargeError
 from worldboard.limits import MIB
-from worldboard.store import intake, model_keys, submissions
-from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
+from worldboard.store.uploads import LARGEST_PART_MIB
 
 SMALL_BODY_BYTES = 64 * 1024
 
@@ -36,24 +37,6 @@ class Upload:
 
     file: StagedBlob
     name: str
-    team: str | None
-    version: int | None
-    private: bool
-    conditions: list[str]
-
-    def hand_in(self, account: Account, slug: str) -> tuple[intake.Accepted, list[str]]:
-        """With the conditions that an earlier submission of the file gains."""
-        return submissions.hand_in(
-            current_site(),
-            account,
-            slug,
-            self.name,
-            self.file,
-            self.team,
-            number=self.version,
-            private=self.private,
-            asked=self.conditions,
-        )
 
 
 class _Request(Request):
@@ -71,9 +54,7 @@ class _Request(Request):
     def close(self) -> None:
         # Werkzeug closes only the files of a form that it parsed to the end.
         if self.staged is not None:
-            # On a full disk the last flush fails. The file is gone all the same.
-            with suppress(OSError):
-                self.staged.close()
+            self.staged.close()
         super().close()
 
     def _stage(self, *_: Any, **__: Any) -> IO[bytes]:
@@ -116,53 +97,46 @@ def read_upload_form() -> None:
         ) from None
 
 
-def upload() -> Upload:
-    """What `read_upload_form` took in. Raises InputError."""
+def sent_file() -> Upload | None:
+    """What `read_upload_form` took in."""
     part = request.files.get("file")
     staged = cast(_Request, request).staged
-    model = request.form.get("model", "").strip()
     # A browser sends an empty part with no name when no file was chosen.
     if part is None or staged is None or not (part.filename or staged.size):
-        if not model:
-            raise InputError(
-                "No file was sent. Attach one, as the form's field 'file', or name a language "
-                "model in the field 'model'."
-            )
-        staged, usual_name = _stage_kit(model), model
-    elif model:
-        raise InputError("The form holds both a file and a model's name. Send one of the two.")
-    else:
-        usual_name = PureWindowsPath(part.filename or "").name
-    name = request.form.get("name", "").strip() or usual_name[:_LONGEST_NAME]
-    team = request.form.get("team", "").strip() or None
-    conditions = [*request.form.getlist("condition"), *request.form.getlist("conditions")]
-    return Upload(staged, name, team, _version(), _private(), conditions)
+        return None
+    name = request.form.get("name", "").strip()
+    return Upload(staged, name or PureWindowsPath(part.filename or "").name[:_LONGEST_NAME])
 
 
-def _stage_kit(model: str) -> StagedBlob:
-    incoming, site = cast(_Request, request), current_site()
-    lines = (line for text in request.form.getlist("settings") for line in text.splitlines())
-    settings = language_model.parse_settings(lines)
-    settings = language_model.with_api(model_keys.config_of(site), model, settings)
-    incoming.staged = incoming.staged or site.blobs.stage()
-    incoming.staged.write(language_model.pack(language_model.kit_files(model, settings)))
+def upload() -> Upload:
+    """Raises InputError."""
+    if (sent := sent_file()) is None:
+        raise InputError("No file was sent. Attach one, as the form's field 'file'.")
+    return sent
+
+
+def stage(content: bytes) -> StagedBlob:
+    """In place of the file that the form lacks."""
+    incoming = cast(_Request, request)
+    incoming.staged = incoming.staged or current_site().blobs.stage()
+    incoming.staged.write(content)
     return incoming.staged
 
 
-def _version() -> int | None:
-    given = request.form.get("version", "").strip()
-    if given and not re.fullmatch(r"[0-9]{1,9}", given):
-        raise InputError(f"The field 'version' is {given[:40]!r}. Give a number, or leave it out.")
-    return int(given) if given else None
+def allow_part() -> None:
+    """Let the body be a part of an upload. Call it once the caller is known."""
+    # Not this site's present size of a part: the upload may have begun with another.
+    most = LARGEST_PART_MIB * MIB
+    if (request.content_length or 0) > most:
+        raise TooLargeError("The body is larger than any part. Cut the file at 'part_bytes'.")
+    request.max_content_length = 2 * most
 
 
-def _private() -> bool:
-    given = request.form.get("private", "").strip()
+def read_part(size: int) -> bytes:
     try:
-        return TypeAdapter(bool).validate_python(given or False)
-    except ValidationError:
-        # Not taken for false: that would publish what was meant to be private.
-        raise InputError(f"The field 'private' is {given[:40]!r}. Give true or false.") from None
+        return request.stream.read(size)
+    except OSError:
+        raise ClientDisconnected from None
 
 
 def _limit_silence() -> None:

@@ -5,8 +5,10 @@ from worldboard.sandboxes._choice import open_backend
 from worldboard.sandboxes._folders import Fittings, Folder, Mounted
 from worldboard.sandboxes._pack import pack_submission
 from worldboard.sandboxes._settings import SandboxSettings
+from worldboard.sandboxes._unpacker.config import PLATFORM
 
 __all__ = [
+    "PLATFORM",
     "Backend",
     "Exit",
     "Fittings",

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from worldboard.errors import PlatformError, SubmissionError
-from worldboard.sandboxes import Backend, Image
+from worldboard.sandboxes import PLATFORM, Backend, Image
 from worldboard.sandboxes.relay import Entrant, Interrupted, Relay, naming_both_kinds, pieces_of
-from worldboard.store import Site, benchmarks, leases, pieces, pipeline, ranking_jobs
+from worldboard.store import Site, arrivals, benchmarks, leases, pieces, pipeline, ranking_jobs
 from worldboard.store.leases import Lease
 from worldboard.tracks import Manifest, inheritance_at
 from worldboard.worker._importing import make_draft
@@ -47,7 +47,10 @@ class Assignment:
 
 
 def prepare(work: Assignment) -> None:
-    site, lease, manifest = work.site, work.lease, work.manifest
+    if (lease := arrivals.gather(work.site, work.lease, PLATFORM, work.checkpoint)) is None:
+        return
+    work = replace(work, lease=lease)
+    site, manifest = work.site, work.manifest
     positions, listing = manifest.schedule(), None
     with pieces_of(work.backend, manifest, positions, work.upload, work.checkpoint) as cut:
         if cut is not None:

@@ -1,12 +1,14 @@
 """Submissions: handing one in, following it, and what its episodes left behind."""
 
+import copy
 import tempfile
 from contextlib import ExitStack
+from typing import Any
 
 from apiflask import APIBlueprint
 from flask import Response, request, send_file, url_for
 
-from worldboard.app import _bodies, _gzipped, _orders
+from worldboard.app import _bodies, _gzipped, _handing_in, _orders
 from worldboard.app._api._openapi import (
     NEEDS_TOKEN,
     UPLOAD_BODY,
@@ -16,11 +18,19 @@ from worldboard.app._api._openapi import (
     problems,
 )
 from worldboard.app._api._queries import SubmissionsQuery
+from worldboard.app._api._uploads import key_header
 from worldboard.app._callers import bearer, reader
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
-from worldboard.schemas import ConditionOrder, EpisodeList, Receipt, Submission, SubmissionPage
-from worldboard.store import episodes, status, submissions
+from worldboard.schemas import (
+    SHA256_PATTERN,
+    ConditionOrder,
+    EpisodeList,
+    Receipt,
+    Submission,
+    SubmissionPage,
+)
+from worldboard.store import episodes, origins, status, submissions
 
 api = APIBlueprint("submissions_api", __name__, tag="Submissions")
 
@@ -28,24 +38,53 @@ _UNKNOWN = {404: "There is no such submission."}
 _UNKNOWN_OR_FOREIGN = {403: "It belongs to another team."} | _UNKNOWN
 _LOCATION = {"description": "The submission's address.", "schema": {"type": "string"}}
 _ACCEPTED: Responses = {202: {"headers": {"Location": _LOCATION}}}
+_KEY = key_header(
+    "Any text, new for each submission of yours. The same request with the same key gives the "
+    "same submission, whatever has become of it."
+)
+_MORE_FIELDS = {
+    "upload": {
+        "type": "string",
+        "description": "In place of `file`: the id of an upload whose parts have all arrived.",
+    },
+    "image": {
+        "type": "string",
+        "description": "In place of `file`: `REGISTRY/NAME:TAG` or `REGISTRY/NAME@sha256:DIGEST`, "
+        "in a registry that the organiser lists. It is pinned to its digest now.",
+    },
+    "sha256": {
+        "type": "string",
+        "pattern": SHA256_PATTERN,
+        "description": "Of the whole `file` or `upload`. A mismatch costs no quota.",
+    },
+}
+
+
+def _body() -> dict[str, Any]:
+    body: dict[str, Any] = copy.deepcopy(UPLOAD_BODY)
+    body["content"]["multipart/form-data"]["schema"]["properties"] |= _MORE_FIELDS
+    return body
 
 
 @api.post("/submissions")
 @api.output(Receipt, status_code=202, description="It is queued, or was sent before.")
 @api.doc(
     security=NEEDS_TOKEN,
-    extensions={"requestBody": UPLOAD_BODY},
+    extensions={"requestBody": _body(), "parameters": [_KEY]},
     responses=_ACCEPTED
     | problems(
         {
             400: "The body is cut short.",
             403: "You are not in that team.",
-            404: "There is no such benchmark.",
-            409: "The version has closed, or was made for a scorer that the site no longer runs.",
+            404: "There is no such benchmark or upload.",
+            409: "The version has closed or was made for a scorer that the site no longer runs, "
+            "or the upload lacks a part.",
             413: "The file is past the site's limit.",
             415: "The body is not multipart/form-data.",
-            422: "A field is missing or wrong, or the file is empty.",
+            422: "A field is missing or wrong, the file is empty, the image is refused, or the "
+            "`Idempotency-Key` was used for another request.",
             429: "The team has used up its daily or its total quota.",
+            503: "The blob store or the registry is failing. Send it again later.",
         }
     ),
 )
@@ -56,16 +95,20 @@ def submit() -> tuple[Receipt, dict[str, str]]:
     submission fails and `error` says why. Refused outputs cost no quota.
     A file that the team has already sent to this version gives the earlier submission, with
     `duplicate` set, and costs no quota. It keeps its score, and plays the conditions it lacked.
+    With an `Idempotency-Key` header, the request is safe to repeat.
     """
     site, account = current_site(), bearer()
     _bodies.read_upload_form()
     slug = request.form.get("benchmark", "").strip()
     if not slug:
         raise InputError("The form names no benchmark. Give its slug in the field 'benchmark'.")
-    accepted, added = _bodies.upload().hand_in(account, slug)
-    submission = status.get(site, accepted.id, account)
-    receipt = Receipt(**dict(submission), duplicate=accepted.duplicate, added_conditions=added)
-    return receipt, {"Location": url_for(".get_submission", id=accepted.id)}
+    answer = _handing_in.submit(account, slug)
+    receipt = Receipt(
+        **dict(origins.get(site, answer.id, account)),
+        duplicate=answer.duplicate,
+        added_conditions=answer.added_conditions,
+    )
+    return receipt, {"Location": url_for(".get_submission", id=answer.id)}
 
 
 @api.get("/submissions")
@@ -82,7 +125,9 @@ def list_submissions(query: SubmissionsQuery) -> SubmissionPage:
         current_site(), reader(), benchmark=slug, offset=query.offset, limit=query.limit + 1
     )
     next_page = query.next_page(more=len(found) > query.limit, benchmark=slug)
-    return SubmissionPage(items=found[: query.limit], next=next_page)
+    return SubmissionPage(
+        items=origins.added_to(current_site(), found[: query.limit], reader()), next=next_page
+    )
 
 
 @api.get("/submissions/<id>")
@@ -90,7 +135,7 @@ def list_submissions(query: SubmissionsQuery) -> SubmissionPage:
 @api.doc(responses=problems(_UNKNOWN))
 def get_submission(id: str) -> Submission:
     """Read a submission's status, progress and result"""
-    return status.get(current_site(), id, reader())
+    return origins.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/conditions")
@@ -113,7 +158,7 @@ def add_conditions(id: str) -> Submission:
     """
     account, order = bearer(), _orders.from_json(ConditionOrder)
     submissions.add_conditions(current_site(), account, id, order.conditions)
-    return status.get(current_site(), id, account)
+    return origins.get(current_site(), id, account)
 
 
 @api.post("/submissions/<id>/cancel")
@@ -128,7 +173,7 @@ def cancel_submission(id: str) -> Submission:
     One that is scored keeps its score, and stops playing its pending conditions.
     """
     submissions.cancel(current_site(), bearer(), id)
-    return status.get(current_site(), id, reader())
+    return origins.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/publish")
@@ -140,7 +185,7 @@ def cancel_submission(id: str) -> Submission:
 def publish_submission(id: str) -> Submission:
     """Put a private or withdrawn submission on its board"""
     submissions.publish(current_site(), bearer(), id)
-    return status.get(current_site(), id, reader())
+    return origins.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/withdraw")
@@ -152,7 +197,7 @@ def withdraw_submission(id: str) -> Submission:
     The team's next best of the same name takes its place, unless the version has closed.
     """
     submissions.withdraw(current_site(), bearer(), id)
-    return status.get(current_site(), id, reader())
+    return origins.get(current_site(), id, reader())
 
 
 @api.get("/submissions/<id>/episodes")

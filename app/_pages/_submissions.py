@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from apiflask import APIBlueprint
-from flask import redirect, render_template, request, url_for
+from flask import Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import ServiceUnavailable
 
 from worldboard import language_model
-from worldboard.app import _bodies, _problems
+from worldboard.app import _bodies, _handing_in, _problems
 from worldboard.app._callers import login_required, member, visitor
 from worldboard.app._current import current_site
 from worldboard.app._security import csrf
@@ -19,9 +20,11 @@ from worldboard.store import (
     boards,
     episodes,
     model_keys,
-    status,
+    origins,
+    registries,
     submissions,
     teams,
+    uploads,
     wording,
 )
 
@@ -44,24 +47,43 @@ def upload(slug: str) -> ResponseReturnValue:
     try:
         _bodies.read_upload_form()
         csrf.protect()
-        typed, sent = request.form, _bodies.upload()
-        accepted, added = sent.hand_in(member(), slug)
-    except InputError as error:
+        typed = request.form
+        answer = _handing_in.submit(member(), slug)
+    except (InputError, ServiceUnavailable) as error:
         if _problems.wants_json():
             raise
-        return _render_form(slug, typed, error), _problems.status_of(error)
-    again = "extended" if added else "again" if accepted.duplicate else None
-    return redirect(url_for(".submission", id=accepted.id, sent=again), 303)
+        if isinstance(error, ServiceUnavailable):
+            return _render_form(slug, typed, error.description), 503
+        return _render_form(slug, typed, str(error)), _problems.status_of(error)
+    again = "extended" if answer.added_conditions else "again" if answer.duplicate else None
+    return redirect(url_for(".submission", id=answer.id, sent=again), 303)
 
 
-# The check parses the form, which no stranger may make us do. So the view runs it, after log-in.
+@pages.post("/uploads")
+@login_required
+def begin_upload() -> Response:
+    begun = _handing_in.begin_upload(member())
+    return Response(begun.model_dump_json(), mimetype="application/json")
+
+
+@pages.put("/uploads/<id>/parts/<int:position>")
+@login_required
+def put_part(id: str, position: int) -> Response:
+    _bodies.allow_part()
+    csrf.protect()
+    stored = _handing_in.put_part(member(), id, position)
+    return Response(stored.model_dump_json(), mimetype="application/json")
+
+
+# The check parses the form, which no stranger may make us do. So these run it, after log-in.
 csrf.exempt(upload)
+csrf.exempt(put_part)
 
 
 @pages.get("/submissions/<id>")
 def submission(id: str) -> str:
     site = current_site()
-    shown = status.get(site, id, visitor())
+    shown = origins.get(site, id, visitor())
     played = episodes.visible(site, visitor(), id)
     benchmark = benchmarks.get(site, shown.benchmark, shown.version, visitor())
     return render_template(
@@ -108,13 +130,15 @@ def withdraw(id: str) -> ResponseReturnValue:
     return redirect(url_for(".submission", id=id), 303)
 
 
-def _render_form(slug: str, typed: Mapping[str, str], error: InputError | None = None) -> str:
+def _render_form(slug: str, typed: Mapping[str, str], error: str | None = None) -> str:
     site = current_site()
     return render_template(
         "upload.html",
         benchmark=benchmarks.get(site, slug, request.args.get("version", type=int), member()),
         teams=teams.of_user(site, member().id),
         models=_listed_models(),
+        registries=registries.offered(site.settings),
+        interrupted=uploads.interrupted(site, member()),
         settings=site.settings,
         too_large=TooLargeError.past(site.settings.max_upload_mib),
         typed=typed,

@@ -1,4 +1,7 @@
-// Adds drag and drop and a progress bar to the upload form, which also works without them.
+// Adds drag and drop, a progress bar and resuming to the upload form, which also works without.
+
+import { sendInParts } from "./upload/parts.js";
+import { patiently, request } from "./upload/requests.js";
 
 const form = document.getElementById("upload");
 const picker = form.elements.file;
@@ -20,44 +23,53 @@ function checkSize() {
   return !tooLarge;
 }
 
+function tell(words) {
+  const line = sending.querySelector("p");
+  if (line.textContent !== words) line.textContent = words;
+}
+
 function showProgress(share) {
   const busy = share !== null;
   sending.hidden = !busy;
   button.disabled = busy;
   sending.querySelector("progress").value = share ?? 0;
   // In steps of ten, as a screen reader speaks each change.
-  const words = share < 1 ? `Uploading: ${10 * Math.floor(10 * share)}%` : "Storing the upload…";
-  const line = sending.querySelector("p");
-  if (line.textContent !== words) line.textContent = words;
+  tell(share < 1 ? `Uploading: ${10 * Math.floor(10 * share)}%` : "Storing the upload…");
 }
 
-function reasonOf(request) {
-  try {
-    return JSON.parse(request.responseText).detail;
-  } catch {
-    // A proxy in front of the site answers in its own way.
-    if (request.status === 413) return "A proxy in front of the site refused this size. Tell the organiser.";
-    if (request.status) return `The site answered with error ${request.status}. Try again.`;
-    return "The upload broke off. Check your connection, choose the file again, and submit it.";
-  }
+const showWaiting = () => tell("The site does not answer. What has arrived is kept, and we keep trying.");
+
+function newKey() {
+  // crypto.randomUUID is missing on plain http.
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-function send() {
-  // fetch() reports no upload progress.
-  const request = new XMLHttpRequest();
-  request.open("POST", form.action);
-  request.setRequestHeader("Accept", "application/problem+json");
-  request.upload.addEventListener("progress", (event) => showProgress(event.loaded / event.total));
-  request.addEventListener("loadend", () => {
-    if (request.status === 200) {
-      location.assign(request.responseURL);
-    } else {
-      showProgress(null);
-      refuse(reasonOf(request));
-    }
-  });
+async function send() {
+  const [file, fields] = [picker.files[0], new FormData(form)];
   showProgress(0);
-  request.send(new FormData(form));
+  // The organiser's form takes neither parts nor a key, so it is sent whole, however long it takes.
+  if (!form.dataset.uploads) return request("POST", form.action, fields, {}, showProgress, 0);
+  const inParts = file?.size > Number(form.dataset.partBytes);
+  if (inParts) {
+    for (const note of form.querySelectorAll(".interrupted")) note.hidden = true;
+    const sent = await sendInParts(file, fields, form.dataset, showProgress, showWaiting);
+    fields.set("name", fields.get("name").trim() || [...file.name].slice(0, 100).join(""));
+    fields.delete("file");
+    fields.set("upload", sent.id);
+    fields.set("sha256", sent.sha256);
+  }
+  const headers = { "Idempotency-Key": newKey() };
+  const onProgress = inParts ? undefined : showProgress;
+  return patiently(() => request("POST", form.action, fields, headers, onProgress), showWaiting);
+}
+
+async function submit() {
+  try {
+    location.assign((await send()).responseURL);
+  } catch (error) {
+    showProgress(null);
+    refuse(error.message);
+  }
 }
 
 function takeDropped(transfer) {
@@ -89,7 +101,7 @@ document.addEventListener("drop", (event) => {
 picker.addEventListener("change", checkSize);
 form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (checkSize()) send();
+  if (checkSize()) submit();
 });
 // The Back button may bring the page back as it was left: busy.
 window.addEventListener("pageshow", (event) => event.persisted && showProgress(null));

@@ -1,5 +1,6 @@
 """Commands that hand a submission to a server, and manage it there."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,19 +43,36 @@ def submit(
     conditions: options.Conditions = None,
     model: options.Model = None,
     settings: options.ModelSettings = None,
+    image: Annotated[
+        str | None,
+        typer.Option(metavar="REFERENCE", help="An image in a registry that the site lists."),
+    ] = None,
+    idempotency_key: Annotated[
+        str | None,
+        typer.Option(metavar="KEY", help="With the same key, a repeat gives the same submission."),
+    ] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Upload a submission, or name a language model. Needs WORLDBOARD_TOKEN."""
+    """Upload a submission, or name an image or a language model. Needs WORLDBOARD_TOKEN.
+
+    If a large upload breaks off, the same command goes on from there.
+    """
     from worldboard.cli._output import progress_bar, say, show_cautions, show_result
     from worldboard.client import Client
     from worldboard.language_model import parse_settings
 
-    if (path is None) == (model is None) or (settings and model is None):
-        raise InputError("Give either the path of a SUBMISSION, or --model NAME with any --set.")
+    if [path, model, image].count(None) != 2 or (settings and model is None):
+        raise InputError(
+            "Give either the path of a SUBMISSION, or --model NAME with any --set, or --image "
+            "REFERENCE."
+        )
     how: dict[str, Any] = {"name": name, "team": team, "version": version, "private": private}
-    how["conditions"] = conditions or ()
-    with Client() as client:
-        if path is None:
+    how |= {"conditions": conditions or (), "idempotency_key": idempotency_key}
+    with Client(on_notice=say) as client:
+        if image is not None:
+            receipt = client.submit_image(benchmark, image, **how)
+            say(f"Pinned to {receipt.image_digest}.")
+        elif path is None:
             chosen = parse_settings(settings or ())
             receipt = client.submit_model(benchmark, model or "", chosen, **how)
         else:
@@ -66,7 +84,8 @@ def submit(
         submission: Submission = receipt
         if wait:
             submission = receipt.model_copy(update=dict(_watch(client, receipt.id)))
-        scored_on = client.benchmark(benchmark, receipt.version) if submission.result else None
+        about = partial(client.benchmark, benchmark, receipt.version)
+        scored_on = client.patiently(about) if submission.result else None
     if as_json:
         print(submission.model_dump_json(indent=2))
     elif submission.result and scored_on:

@@ -13,4 +13,6 @@ class Client(BoardCalls, GatewayCalls, HandoutCalls, SubmissionCalls):
     """`url` and `token` default to WORLDBOARD_URL and WORLDBOARD_TOKEN. Reading needs no token.
 
     Methods raise ApiError when the service refuses, and PlatformError when it cannot be reached.
+    Those that submit or wait first ride out an outage of up to `patience` seconds, and tell
+    `on_notice` of it.
     """

@@ -1,7 +1,8 @@
 """Requests to a site, and what to say when they fail."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
@@ -9,24 +10,32 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from worldboard.errors import InputError, PlatformError, WorldboardError
+from worldboard.client._outages import ApiError as ApiError
+from worldboard.client._outages import Outage, seconds_in
+from worldboard.errors import InputError, PlatformError
 from worldboard.schemas import Problem
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
+_FIRST_CONTACT_SECONDS = 15
+"""A site that has never answered is more likely misspelt than starting."""
+
+_Answer = TypeVar("_Answer")
 _Shape = TypeVar("_Shape", bound=BaseModel)
 
 
-class ApiError(WorldboardError):
-    """The service said no. The message is its own."""
-
-    def __init__(self, status: int, detail: str) -> None:
-        super().__init__(detail)
-        self.status = status
-
-
 class Connection:
-    def __init__(self, url: str | None = None, token: str | None = None, *, timeout: float = 120):
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        timeout: float = 120,
+        patience: float = 300,
+        on_notice: Callable[[str], None] = lambda _words: None,
+    ):
+        self._patience, self._on_notice = patience, on_notice
+        self._has_answered = False
         url = (url or os.environ.get("WORLDBOARD_URL") or DEFAULT_URL).strip().rstrip("/")
         self.url = url if "://" in url else f"http://{url}"
         self._token = (os.environ.get("WORLDBOARD_TOKEN", "") if token is None else token).strip()
@@ -46,6 +55,16 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def patiently(self, call: Callable[[], _Answer]) -> _Answer:
+        """Repeat a call, for which that is safe, through restarts, rate limits and outages."""
+        outage = Outage(self._on_notice)
+        while True:
+            try:
+                return call()
+            except (ApiError, PlatformError) as error:
+                most = self._patience if self._has_answered else _FIRST_CONTACT_SECONDS
+                time.sleep(outage.pause_after(error, min(most, self._patience)))
 
     def _follow(self, link: str) -> str:
         """A link starts at the host's root, and our own address may hold a path."""
@@ -67,8 +86,10 @@ class Connection:
     def _request(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
         try:
             with self._http.stream(method, path, **options) as response:
+                self._has_answered = True
                 if not response.is_success:
-                    raise ApiError(response.status_code, self._detail(response))
+                    retry_after = seconds_in(response.headers.get("Retry-After", ""))
+                    raise ApiError(response.status_code, self._detail(response), retry_after)
                 yield response
         except httpx.RequestError as error:
             raise PlatformError(
@@ -85,6 +106,8 @@ class Connection:
         try:
             return Problem.model_validate_json(response.read()).detail
         except ValidationError:
+            if response.status_code == 413:
+                return f"A proxy in front of {self.url} refused this size. Tell the organiser."
             return self._not_ours(response)
 
     def _not_ours(self, response: httpx.Response) -> str:

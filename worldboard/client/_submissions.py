@@ -1,32 +1,44 @@
 """Handing in a submission, following it, and fetching what it left."""
 
+import hashlib
 import io
 import json
 import os
+import secrets
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from worldboard.client._connection import ApiError, Connection, route
+from worldboard.client._connection import ApiError, route
+from worldboard.client._outages import Outage
+from worldboard.client._uploads import UploadCalls
 from worldboard.errors import InputError, PlatformError, TooLargeError
 from worldboard.limits import MIB
 from worldboard.sandboxes import pack_submission
-from worldboard.schemas import Benchmark, EpisodeList, PlayedEpisode, Receipt, Submission
+from worldboard.schemas import (
+    Benchmark,
+    EpisodeList,
+    PlayedEpisode,
+    Receipt,
+    Submission,
+    UploadOrder,
+)
 from worldboard.tracks import chosen_among
 
-_OUTAGE_SECONDS = 120
+_LARGEST_IN_ONE_PIECE = 8 * MIB
 
 
 class _UploadTerms(BaseModel):
     max_upload_bytes: int
 
 
-class SubmissionCalls(Connection):
+class SubmissionCalls(UploadCalls):
     def submit(
         self,
         benchmark: str,
@@ -38,26 +50,56 @@ class SubmissionCalls(Connection):
         private: bool = False,
         conditions: Iterable[str] = (),
         on_progress: Callable[[int, int], None] = lambda _sent, _size: None,
+        idempotency_key: str | None = None,
     ) -> Receipt:
         """Upload a file or a folder: a program, or a model's outputs.
 
         `on_progress` is given the bytes sent, and their total.
         A `private` submission stays with its team, and off the board, until it is published.
         It also plays `conditions`: names from the benchmark's, or "all".
+        A large file goes in parts, and a later call sends only those that have not arrived.
+        Calls with the same `idempotency_key` give the same submission. It is new if left out.
         """
         source = Path(path)
         name = _default_name(source) if name is None else name
         fields = self._fields(benchmark, name, team, version, private, conditions)
+        headers = _key_header(idempotency_key)
         with _packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
-            limit = self._get(_UploadTerms, "/api/v1/me").max_upload_bytes
-            target = self._get(Benchmark, route("benchmarks", benchmark), version=version)
+            limit = self.patiently(partial(self._get, _UploadTerms, "/api/v1/me")).max_upload_bytes
+            about = route("benchmarks", benchmark)
+            target = self.patiently(partial(self._get, Benchmark, about, version=version))
             chosen_among([each.name for each in target.conditions], [fields.get("condition", "")])
-            if upload.stat().st_size > limit:
+            if (size := upload.stat().st_size) > limit:
                 raise TooLargeError.past(limit // MIB)
-            with _ReportingFile(upload, on_progress) as file:
-                files = {"file": ("submission", file, "application/octet-stream")}
-                return self._call(Receipt, "POST", route("submissions"), data=fields, files=files)
+            with upload.open("rb") as file:
+                fields["sha256"] = hashlib.file_digest(file, "sha256").hexdigest()
+            if size <= _LARGEST_IN_ONE_PIECE:
+                return self.patiently(
+                    partial(self._post_file, upload, fields, headers, on_progress)
+                )
+            terms = {key: value for key, value in fields.items() if key != "private"}
+            order = UploadOrder.model_validate(
+                terms | {"size": size, "file_name": fields["name"][:100]}
+            )
+            upload_id = self._send_in_parts(upload, order, headers, on_progress)
+        return self._post_fields(fields | {"upload": upload_id}, headers)
+
+    def submit_image(
+        self,
+        benchmark: str,
+        reference: str,
+        name: str | None = None,
+        *,
+        team: str | None = None,
+        version: int | None = None,
+        private: bool = False,
+        conditions: Iterable[str] = (),
+        idempotency_key: str | None = None,
+    ) -> Receipt:
+        """Submit an image in a registry that the site lists. It is pinned to its present digest."""
+        fields = self._fields(benchmark, name or "", team, version, private, conditions)
+        return self._post_fields(fields | {"image": reference}, _key_header(idempotency_key))
 
     def submit_model(
         self,
@@ -70,14 +112,33 @@ class SubmissionCalls(Connection):
         version: int | None = None,
         private: bool = False,
         conditions: Iterable[str] = (),
+        idempotency_key: str | None = None,
     ) -> Receipt:
         """Have the starter kit play with a language model that the site lists."""
         lines = (f"{key}={json.dumps(value)}" for key, value in (settings or {}).items())
         fields = self._fields(benchmark, name or "", team, version, private, conditions)
         fields["settings"] = "\n".join(lines)
-        # As a part with no file name, since httpx sends a form without any as another type.
-        files = {"model": (None, model.encode(errors="replace"))}
-        return self._call(Receipt, "POST", route("submissions"), data=fields, files=files)
+        return self._post_fields(fields | {"model": model}, _key_header(idempotency_key))
+
+    def _post_file(
+        self,
+        path: Path,
+        fields: Mapping[str, str],
+        headers: Mapping[str, str],
+        on_progress: Callable[[int, int], None],
+    ) -> Receipt:
+        with _ReportingFile(path, on_progress) as file:
+            files = {"file": ("submission", file, "application/octet-stream")}
+            address = route("submissions")
+            return self._call(Receipt, "POST", address, data=fields, files=files, headers=headers)
+
+    def _post_fields(self, fields: Mapping[str, str], headers: Mapping[str, str]) -> Receipt:
+        # As parts with no file name, since httpx sends a form without any as another type.
+        parts = {name: (None, value.encode(errors="replace")) for name, value in fields.items()}
+        address = route("submissions")
+        return self.patiently(
+            partial(self._call, Receipt, "POST", address, files=parts, headers=headers)
+        )
 
     def _fields(
         self,
@@ -100,7 +161,9 @@ class SubmissionCalls(Connection):
             "condition": ",".join(_listed(conditions)) or None,
         }
         chosen = {field: str(value) for field, value in given.items() if value is not None}
-        return {"benchmark": benchmark, "name": name, **chosen}
+        fields = {"benchmark": benchmark, "name": name, **chosen}
+        # An argument that was not UTF-8 holds half a surrogate pair.
+        return {field: text.encode(errors="replace").decode() for field, text in fields.items()}
 
     def submission(self, submission_id: str) -> Submission:
         return self._get(Submission, route("submissions", submission_id))
@@ -116,23 +179,25 @@ class SubmissionCalls(Connection):
 
         Raises TimeoutError after `timeout` seconds.
         """
-        started = heard = time.monotonic()
+        started, outage = time.monotonic(), Outage(self._on_notice)
         while True:
             try:
                 submission = self.submission(submission_id)
             except (ApiError, PlatformError) as error:
-                refused = isinstance(error, ApiError) and error.status < 500
-                if refused or time.monotonic() - heard > _OUTAGE_SECONDS:
-                    raise
+                pause = outage.pause_after(error, self._patience)
             else:
-                heard = time.monotonic()
+                outage = Outage(self._on_notice)
                 on_update(submission)
                 if submission.settled:
                     return submission
-            waited = time.monotonic() - started
-            if timeout is not None and waited >= timeout:
-                raise TimeoutError(f"Submission {submission_id} has not ended in {timeout:g} s.")
-            time.sleep(min(0.25 + waited / 100, 3))
+                pause = min(0.25 + (time.monotonic() - started) / 100, 3)
+            if timeout is not None:
+                if (left := started + timeout - time.monotonic()) <= 0:
+                    raise TimeoutError(
+                        f"Submission {submission_id} has not ended in {timeout:g} s."
+                    )
+                pause = min(pause, left)
+            time.sleep(pause)
 
     def add_conditions(self, submission_id: str, conditions: Iterable[str]) -> Submission:
         """Have it play these too. Its score stays."""
@@ -189,6 +254,13 @@ def _packed(source: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
         pack_submission(source, Path(folder) / "upload")
         yield Path(folder) / "upload"
+
+
+def _key_header(key: str | None) -> dict[str, str]:
+    key = secrets.token_hex(16) if key is None else key.strip()
+    if not (key and key.isascii() and key.isprintable()):
+        raise InputError("An idempotency key is printable ASCII, such as a UUID. Choose another.")
+    return {"Idempotency-Key": key}
 
 
 def _listed(names: Iterable[str]) -> list[str]:

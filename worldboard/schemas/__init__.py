@@ -59,6 +59,7 @@ from worldboard.schemas._submissions import (
     Submission,
     SubmissionPage,
 )
+from worldboard.schemas._uploads import SHA256_PATTERN, Upload, UploadOrder, UploadPart
 from worldboard.schemas._versions import (
     Changes,
     ConditionOrder,
@@ -85,6 +86,7 @@ from worldboard.schemas._versions import (
 )
 
 __all__ = [
+    "SHA256_PATTERN",
     "Agreement",
     "Benchmark",
     "BenchmarkPage",
@@ -161,6 +163,9 @@ __all__ = [
     "TaskScore",
     "Terms",
     "Timeline",
+    "Upload",
+    "UploadOrder",
+    "UploadPart",
     "UpstreamList",
     "Verdict",
     "VersionRecord",

@@ -55,6 +55,13 @@ class Submission(Shape):
     size: int
     """Of the upload, in bytes."""
     sha256: str
+    """Until it has `arrived`, only what its sender stated, or empty."""
+    arrived: bool = True
+    """False until a worker has joined its parts, or pulled its image."""
+    image_digest: str | None = None
+    """The digest that it is pinned to, if it was submitted by registry reference."""
+    image: str | None = None
+    """That reference. Only its team and organisers see it."""
     submitted_at: datetime
     ended_at: datetime | None
     progress: Progress

@@ -1,21 +1,22 @@
 """Takes uploads in: from people, and the site's own baselines."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from worldboard.errors import ConflictError, InputError, TooLargeError
-from worldboard.store import benchmarks, quotas, teams
+from worldboard.store import benchmarks, quotas, sources, teams, uploads
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
+from worldboard.store.idempotency import KeyedRequest
+from worldboard.store.sources import Source
 from worldboard.store.tables import Installation, Job, Submission, Team, User, Version
 from worldboard.tracks import choose_conditions, get_track
 
-ALIVE = ("queued", "running", "succeeded")
-"""A submission in any other state has no result, and will get none."""
+ALIVE = sources.ALIVE
 
 
 @dataclass(frozen=True)
@@ -30,39 +31,48 @@ def accept(
     account: Account,
     slug: str,
     name: str,
-    upload: StagedBlob,
+    upload: StagedBlob | Source,
     team: str | None = None,
     *,
     number: int | None = None,
     private: bool = False,
     conditions: Iterable[str] = (),
+    keyed: KeyedRequest | None = None,
 ) -> Accepted:
     """Queue an upload for a version, or the latest. Raises InputError.
 
-    A duplicate is left as it is. `submissions.hand_in` also gives it the conditions.
+    A duplicate is left as it is. `handing_in.hand_in` also gives it the conditions.
     """
     name = clean_name(name, "submission's name")
-    _check_size(site, upload)
+    source = upload if isinstance(upload, Source) else Source(upload.size, upload.digest)
+    if source.image is None:
+        check_size(site, source.size)
     with site.reading() as session:
-        version = benchmarks.find(session, slug, number, account)
-        asked = choose_conditions(benchmarks.manifest_of(site, version), conditions)
-        owner = teams.chosen_by(session, account.id, team)
-        if earlier := _admit(site, session, version, owner, account, upload):
-            return earlier
-    check_scorer(site, version)
-    site.blobs.keep(upload)
+        version, owner, asked = destination(site, session, account, slug, number, team, conditions)
+        earlier = admit(site, session, version, owner, account, source)
+    if earlier is None:
+        check_scorer(site, version)
+        _keep(site, upload)
     with site.writing() as session:
         # Asked again under a lock, so that uploads at the same moment cannot all pass.
         session.get_one(User, account.id, with_for_update={"key_share": True})
+        if keyed and (before := keyed.answer(session)):
+            return Accepted(before.submission_id, before.duplicate)
         session.get_one(Team, owner.id, with_for_update={"key_share": True})
         version = session.get_one(Version, version.id, with_for_update={"read": True})
-        if earlier := _admit(site, session, version, owner, account, upload):
-            return earlier
-        submission = _new(version, owner, account.id, name, upload)
-        submission.private = private
-        # An organiser's trials on a draft cost nothing.
-        submission.charged = not version.draft
-        return Accepted(enqueue(site, session, version, submission, asked), duplicate=False)
+        if earlier := earlier or admit(site, session, version, owner, account, source):
+            accepted = Accepted(earlier, duplicate=True)
+        else:
+            submission = _new(version, owner, account.id, name, source)
+            submission.private = private
+            # An organiser's trials on a draft cost nothing.
+            submission.charged = not version.draft
+            accepted = Accepted(enqueue(site, session, version, submission, asked), duplicate=False)
+        if source.upload_id is not None:
+            uploads.mark_handed_in(site, session, account.id, source)
+        if keyed:
+            keyed.record(session, accepted.id, duplicate=accepted.duplicate)
+        return accepted
 
 
 def accept_baseline(
@@ -86,7 +96,8 @@ def accept_baseline(
         )
         if version.is_over or session.exec(earlier).first():
             return False
-        enqueue(site, session, version, _new(version, team, None, name, upload), conditions)
+        submission = _new(version, team, None, name, Source(upload.size, upload.digest))
+        enqueue(site, session, version, submission, conditions)
     return True
 
 
@@ -131,42 +142,55 @@ def check_scorer(site: Site, version: Version) -> None:
         )
 
 
-def _admit(
-    site: Site, session: Session, version: Version, team: Team, account: Account, upload: StagedBlob
-) -> Accepted | None:
-    """The earlier submission of the same file, or None if there is room for a new one."""
+def check_size(site: Site, size: int) -> None:
+    if size == 0:
+        raise InputError(
+            "The file is empty. Upload an image archive, an archive with a Dockerfile, agent.py, "
+            "or a model's outputs where the benchmark takes them."
+        )
+    if size > site.settings.max_upload_bytes:
+        raise TooLargeError.past(site.settings.max_upload_mib)
+
+
+def destination(
+    site: Site,
+    session: Session,
+    account: Account,
+    slug: str,
+    number: int | None,
+    team: str | None,
+    conditions: Iterable[str],
+) -> tuple[Version, Team, Sequence[str]]:
+    """The version, the team and the conditions that a request names. Raises InputError."""
+    version = benchmarks.find(session, slug, number, account)
+    asked = choose_conditions(benchmarks.manifest_of(site, version), conditions)
+    return version, teams.chosen_by(session, account.id, team), asked
+
+
+def admit(
+    site: Site, session: Session, version: Version, team: Team, account: Account, source: Source
+) -> str | None:
+    """The id of the earlier submission of the same file, or None if there is room for a new one."""
     check_open(version)
-    same = select(Submission.id).where(
-        Submission.version_id == version.id,
-        Submission.team_id == team.id,
-        Submission.blob == upload.digest,
-        col(Submission.status).in_(ALIVE),
-    )
-    if earlier := session.exec(same).first():
-        return Accepted(earlier, duplicate=True)
+    for earlier, theirs in sources.alike(session, version.id, team.id, source).items():
+        if source.is_same(theirs):
+            return earlier
     if not version.draft:
         quotas.check(site.settings, session, version, team, account)
     return None
 
 
+def _keep(site: Site, upload: StagedBlob | Source) -> None:
+    if not isinstance(upload, Source):
+        site.blobs.keep(upload)
+    elif not upload.arrived:
+        # The blob that stands for an awaited one is real, as every key in a row must be.
+        site.blobs.put(b"")
+
+
 def _new(
-    version: Version, team: Team, user_id: int | None, name: str, upload: StagedBlob
+    version: Version, team: Team, user_id: int | None, name: str, source: Source
 ) -> Submission:
     return Submission(
-        version_id=version.id,
-        team_id=team.id,
-        user_id=user_id,
-        name=name,
-        blob=upload.digest,
-        size=upload.size,
+        version_id=version.id, team_id=team.id, user_id=user_id, name=name, **asdict(source)
     )
-
-
-def _check_size(site: Site, upload: StagedBlob) -> None:
-    if upload.size == 0:
-        raise InputError(
-            "The file is empty. Upload an image archive, an archive with a Dockerfile, agent.py, "
-            "or a model's outputs where the benchmark takes them."
-        )
-    if upload.size > site.settings.max_upload_bytes:
-        raise TooLargeError.past(site.settings.max_upload_mib)

@@ -12,7 +12,7 @@ from worldboard.store import benchmarks, conditions, intake
 from worldboard.store._site import Site
 from worldboard.store.tables import Entry, Submission, Version
 
-_COPIED = ("team_id", "user_id", "name", "blob", "size", "private")
+_COPIED = ("team_id", "user_id", "name", "blob", "size", "private", "image", "image_digest")
 
 
 def queue(site: Site, slug: str, number: int, order: RerunOrder) -> Reruns:
