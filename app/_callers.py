@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import flask_login
-from flask import Flask, g, redirect, request, session, url_for
+from flask import Flask, abort, g, redirect, request, session, url_for
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 from werkzeug.wrappers import Response
 
+from worldboard.app import _auditing
 from worldboard.app._current import current_site
-from worldboard.errors import ForbiddenError
-from worldboard.store import accounts
+from worldboard.store import accounts, api_tokens, roles
 from worldboard.store.accounts import Account
 
 _HOW_TO_GET_ONE = "Make a token on your account page, and send 'Authorization: Bearer TOKEN'."
@@ -33,10 +33,12 @@ def install(app: Flask) -> None:
     logins = LoginManager(app, add_context_processor=False)
     logins.unauthorized_handler(_ask_to_log_in)
     logins.user_loader(_load_visitor)
+    _auditing.install(app)
 
 
 def start_session(account: Account) -> None:
     login_user(_Visitor(account))
+    _auditing.acting(account)
     session.permanent = True
 
 
@@ -58,7 +60,10 @@ def member() -> Account:
 
 
 def check_token() -> None:
-    """Runs before every API view, so that a wrong token is never taken for no token."""
+    """Runs before every API view, so that a wrong token is never taken for no token.
+
+    A token that may only read gets no further with any other method.
+    """
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
     g.bearer = None
     # A browser sends Basic to a site behind a proxy's password. That is not meant for us.
@@ -66,9 +71,13 @@ def check_token() -> None:
         return
     if scheme.lower() != "bearer":
         raise _unauthorized("The Authorization header does not start with 'Bearer'.")
-    g.bearer = accounts.by_token(current_site(), token.strip())
-    if g.bearer is None:
-        raise _unauthorized("This site does not know the token. It may have been revoked.")
+    try:
+        g.bearer = api_tokens.authenticate(current_site(), token)
+    except api_tokens.TokenError as error:
+        raise _unauthorized(str(error)) from None
+    _auditing.acting(g.bearer)
+    if request.method not in _auditing.READING_METHODS:
+        roles.require(g.bearer, "submit")
 
 
 def bearer() -> Account:
@@ -86,16 +95,30 @@ def reader() -> Account | None:
 
 
 def administrator() -> Account:
-    """The caller, by token in the API and by cookie under `login_required`, if an admin."""
-    account = bearer() if "bearer" in g else member()
-    if not account.is_admin:
-        raise ForbiddenError("This is for the site's admins.")
+    """The caller, by token in the API and by cookie on a page, if an admin."""
+    account = _caller()
+    roles.require(account, "admin")
     return account
+
+
+def organiser() -> Account:
+    """Likewise, if an organiser or an admin."""
+    account = _caller()
+    roles.require(account, "organise")
+    return account
+
+
+def _caller() -> Account:
+    return bearer() if "bearer" in g else visitor() or abort(_ask_to_log_in())
 
 
 def _load_visitor(login_id: str) -> _Visitor | None:
     account = accounts.by_login_id(current_site(), login_id)
-    return _Visitor(account) if account else None
+    if account is None:
+        return None
+    if not g.get("bearer"):
+        _auditing.acting(account)
+    return _Visitor(account)
 
 
 def _ask_to_log_in() -> Response:

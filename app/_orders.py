@@ -7,22 +7,18 @@ from typing import TypeVar
 from flask import request
 from pydantic import ValidationError
 
-from worldboard.app import _bodies
+from worldboard.app import _auditing, _bodies
 from worldboard.app._current import current_site
-from worldboard.errors import ForbiddenError, InputError
-from worldboard.schemas import DataImport, ImportOrder, Order
-from worldboard.store import imports
+from worldboard.errors import InputError
+from worldboard.schemas import Benchmark, DataImport, ImportOrder, Order, Terms
+from worldboard.store import imports, lifecycle, roles
 from worldboard.store.accounts import Account
 
 _Order = TypeVar("_Order", bound=Order)
 
 
 def check_admin(account: Account) -> None:
-    if not account.is_admin:
-        raise ForbiddenError(
-            "This is for the site's admins. On the server, `worldboard admin token USER --admin` "
-            "makes one."
-        )
+    roles.require(account, "admin")
 
 
 def from_json(kind: type[_Order]) -> _Order:
@@ -45,11 +41,17 @@ def from_form(kind: type[_Order], *, blank_is_null: bool = False) -> _Order:
 def order_import() -> DataImport:
     """From the form that `_bodies.read_upload_form` took in."""
     order = from_form(ImportOrder)
+    _auditing.describe(target=order.benchmark)
     part = request.files.get("file")
     if part is None or not part.filename:
         return imports.order(current_site(), order)
     upload = _bodies.upload()
     return imports.order(current_site(), order, upload.file, upload.name)
+
+
+def set_terms(slug: str, version: int, terms: Terms) -> Benchmark:
+    _auditing.describe(detail=terms.model_dump_json(exclude_unset=True))
+    return lifecycle.set_terms(current_site(), slug, version, terms)
 
 
 @contextmanager

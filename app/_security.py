@@ -7,6 +7,7 @@ from flask import Flask, Response, request
 from flask.sessions import SecureCookieSessionInterface
 from flask_wtf import CSRFProtect
 
+from worldboard.app._current import current_site
 from worldboard.store import Site
 
 csrf = CSRFProtect()
@@ -18,7 +19,12 @@ _HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
+    "X-Frame-Options": "DENY",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Permissions-Policy": "camera=(), microphone=(), geolocation=(), payment=(), usb=()",
 }
+# For this host alone: the names under it may be other people's.
+_HTTPS_FOR_A_YEAR = "max-age=31536000"
 # Browsers read a backslash as a slash and drop tabs, so `/\host` and `/<tab>/host` lead away too.
 _LOCAL_ADDRESS = re.compile(r"/(?!/)[\w\-./?=&%~+]*", re.ASCII)
 
@@ -51,8 +57,15 @@ def local_address(address: str | None) -> str | None:
     return address if address and _LOCAL_ADDRESS.fullmatch(address) else None
 
 
+def public_root() -> str:
+    """For links that go back to whoever asked. Mail must use the setting alone."""
+    return current_site().settings.public_url or request.url_root.rstrip("/")
+
+
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
+    if request.is_secure:
+        response.headers["Strict-Transport-Security"] = _HTTPS_FOR_A_YEAR
     # Answers depend on who asks, and may hold a new token or a hidden log.
     response.headers.setdefault("Cache-Control", "no-store")
     return response

@@ -5,7 +5,7 @@ from flask import request
 
 from worldboard.app import _orders
 from worldboard.app._api._openapi import NEEDS_TOKEN, problems
-from worldboard.app._callers import bearer
+from worldboard.app._callers import administrator, bearer
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
 from worldboard.schemas import KeyOrder, KeyOwner, SpendingList, UpstreamList
@@ -57,7 +57,7 @@ def remove_key(upstream: str) -> UpstreamList:
 @api.doc(security=NEEDS_TOKEN, responses=problems({403: "The token is no admin's."}))
 def get_spending() -> SpendingList:
     """Learn what was spent on models, failed attempts included"""
-    _orders.check_admin(bearer())
+    administrator()
     return model_spending.summary(current_site())
 
 

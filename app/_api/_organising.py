@@ -1,4 +1,4 @@
-"""What an organiser does with versions. Every call needs an admin's token."""
+"""What an organiser does with versions. Every call needs an organiser's token."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,7 +9,7 @@ from flask import url_for
 
 from worldboard.app import _bodies, _orders
 from worldboard.app._api._openapi import NEEDS_TOKEN, json_body, problems
-from worldboard.app._callers import bearer
+from worldboard.app._callers import organiser
 from worldboard.app._current import current_site
 from worldboard.errors import ConflictError
 from worldboard.schemas import (
@@ -42,7 +42,7 @@ _FILE = {
 }
 
 
-def _for_admins(
+def _for_organisers(
     causes: dict[int, str], body: dict[str, Any] | None = None
 ) -> Callable[[_View], _View]:
     """Documents a view, and checks the token before any body is read."""
@@ -50,12 +50,12 @@ def _for_admins(
     def decorate(view: _View) -> _View:
         @wraps(view)
         def guarded(**arguments: Any) -> Any:
-            _orders.check_admin(bearer())
+            organiser()
             return view(**arguments)
 
         documented: _View = api.doc(
             security=NEEDS_TOKEN,
-            responses=problems({403: "The token is no admin's."} | causes),
+            responses=problems({403: "The token is no organiser's."} | causes),
             extensions={"requestBody": body} if body else None,
         )(guarded)
         return documented
@@ -71,7 +71,7 @@ def _import_form() -> dict[str, Any]:
 
 @api.post("/imports")
 @api.output(DataImport, status_code=202, description="It is queued.")
-@_for_admins(
+@_for_organisers(
     {
         400: "The body is cut short.",
         404: "No shipped benchmark has that slug.",
@@ -93,7 +93,7 @@ def order_draft() -> tuple[DataImport, dict[str, str]]:
 
 @api.get("/imports")
 @api.output(DataImportList, description=f"The latest {_IMPORTS_LISTED}, newest first.")
-@_for_admins({})
+@_for_organisers({})
 def list_imports() -> DataImportList:
     """List orders for drafts"""
     return DataImportList(items=imports.recent(current_site(), _IMPORTS_LISTED))
@@ -101,7 +101,7 @@ def list_imports() -> DataImportList:
 
 @api.get("/imports/<int:import_id>")
 @api.output(DataImport, description="The import as it stands.")
-@_for_admins({404: "There is no such import."})
+@_for_organisers({404: "There is no such import."})
 def get_import(import_id: int) -> DataImport:
     """Follow an order for a draft"""
     return imports.get(current_site(), import_id)
@@ -109,18 +109,18 @@ def get_import(import_id: int) -> DataImport:
 
 @api.patch(_VERSION)
 @api.output(Benchmark, description="The version, on its new terms.")
-@_for_admins(_NO_VERSION | _BAD_FIELD | {409: "It has closed."}, json_body(Terms))
+@_for_organisers(_NO_VERSION | _BAD_FIELD | {409: "It has closed."}, json_body(Terms))
 def set_terms(slug: str, version: int) -> Benchmark:
     """Set a version's closing date, quotas or conditions
 
     A field that is left out stays as it is.
     """
-    return lifecycle.set_terms(current_site(), slug, version, _orders.from_json(Terms))
+    return _orders.set_terms(slug, version, _orders.from_json(Terms))
 
 
 @api.post(f"{_VERSION}/publish")
 @api.output(Benchmark, description="It is public.")
-@_for_admins(_NO_VERSION | {409: "It is no draft, is past its date, or clashes with another."})
+@_for_organisers(_NO_VERSION | {409: "It is no draft, is past its date, or clashes with another."})
 def publish_draft(slug: str, version: int) -> Benchmark:
     """Publish a draft, with the submissions that it has"""
     return lifecycle.publish(current_site(), slug, version)
@@ -128,7 +128,7 @@ def publish_draft(slug: str, version: int) -> Benchmark:
 
 @api.post(f"{_VERSION}/discard")
 @api.output(Benchmark, description="The draft as it was.")
-@_for_admins(_NO_VERSION | {409: "It is no draft."})
+@_for_organisers(_NO_VERSION | {409: "It is no draft."})
 def discard_draft(slug: str, version: int) -> Benchmark:
     """Delete a draft and its submissions"""
     return lifecycle.discard(current_site(), slug, version)
@@ -136,7 +136,7 @@ def discard_draft(slug: str, version: int) -> Benchmark:
 
 @api.post(f"{_VERSION}/close")
 @api.output(Benchmark, description="It is closed for good.")
-@_for_admins(_NO_VERSION | {409: "It is a draft, or has closed."})
+@_for_organisers(_NO_VERSION | {409: "It is a draft, or has closed."})
 def close_version(slug: str, version: int) -> Benchmark:
     """Close a version now, which shows its sealed scores"""
     return lifecycle.close(current_site(), slug, version)
@@ -144,7 +144,7 @@ def close_version(slug: str, version: int) -> Benchmark:
 
 @api.get(f"{_VERSION}/retire")
 @api.output(Retirement, description="What would follow.")
-@_for_admins(_NO_VERSION | {409: "It is a draft, or is retired."})
+@_for_organisers(_NO_VERSION | {409: "It is a draft, or is retired."})
 def preview_retirement(slug: str, version: int) -> Retirement:
     """Learn what retiring a version would make public"""
     return notices.retirement(current_site(), slug, version)
@@ -152,7 +152,7 @@ def preview_retirement(slug: str, version: int) -> Retirement:
 
 @api.post(f"{_VERSION}/retire")
 @api.output(Benchmark, description="It is retired.")
-@_for_admins(
+@_for_organisers(
     _NO_VERSION | _BAD_FIELD | {409: "It is a draft or retired, or `confirm` is not true."},
     json_body(RetirementOrder),
 )
@@ -166,7 +166,7 @@ def retire_version(slug: str, version: int) -> Benchmark:
 
 @api.post(f"{_VERSION}/reruns")
 @api.output(Reruns, status_code=202, description="They are queued.")
-@_for_admins(
+@_for_organisers(
     _NO_VERSION | _BAD_FIELD | {409: "It has closed, or is its own source."}, json_body(RerunOrder)
 )
 def rerun_submissions(slug: str, version: int) -> Reruns:
@@ -179,8 +179,8 @@ def rerun_submissions(slug: str, version: int) -> Reruns:
 
 @api.post(f"{_VERSION}/snapshots")
 @api.output(Snapshot, status_code=201, description="It is kept for good.")
-@_for_admins(
-    {403: "The token is no admin's, or the board is still sealed."}
+@_for_organisers(
+    {403: "The token is no organiser's, or the board is still sealed."}
     | _NO_VERSION
     | _BAD_FIELD
     | {409: "It is a draft, or its board is not settled yet."},

@@ -29,10 +29,10 @@ class ChangesQuery(BaseModel):
 def list_versions(slug: str) -> History:
     """List a benchmark's versions and their snapshots
 
-    Only admins see drafts.
+    Only organisers see drafts.
     """
     account = reader()
-    drafts = account is not None and account.is_admin
+    drafts = account is not None and account.is_organiser
     return History(items=history.versions(current_site(), slug, drafts=drafts))
 
 

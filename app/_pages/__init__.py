@@ -11,12 +11,17 @@ from worldboard.app._pages import (
     _board_views,
     _boards,
     _citations,
+    _invitations,
     _keys,
     _operations,
     _organising,
+    _people,
+    _recovery,
     _reference,
     _sessions,
+    _single_sign_on,
     _submissions,
+    _teams,
     _versions,
     _wording,
 )
@@ -33,11 +38,13 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(_wording.FILTERS)
     app.jinja_env.globals.update(visitor=_visitor, shortest_password=MIN_PASSWORD_CHARACTERS)
-    for function in (charts_of, plot_of, formats_of, has_dev_split):
+    for function in (charts_of, plot_of, formats_of, has_dev_split, _sessions.doors):
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)
     for module in (_board_views, _citations, _keys, _operations):
+        app.register_blueprint(module.pages)
+    for module in (_teams, _invitations, _recovery, _single_sign_on, _people):
         app.register_blueprint(module.pages)
     install_showcase(app)
 

@@ -1,4 +1,4 @@
-"""The organiser's area, for admins: making drafts, and each later step of a version."""
+"""The organiser's area: making drafts, and each later step of a version."""
 
 from collections.abc import Callable, Mapping
 from functools import wraps
@@ -8,7 +8,7 @@ from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from worldboard.app import _bodies, _orders, _problems
-from worldboard.app._callers import login_required, member
+from worldboard.app._callers import organiser
 from worldboard.app._current import current_site
 from worldboard.app._security import csrf
 from worldboard.errors import ConflictError, InputError, TooLargeError
@@ -33,9 +33,8 @@ _IMPORTS_SHOWN = 10
 
 
 @pages.before_request
-@login_required
-def _for_admins_only() -> None:
-    _orders.check_admin(member())
+def _for_organisers_only() -> None:
+    organiser()
 
 
 @pages.get("")
@@ -44,7 +43,7 @@ def overview() -> str:
     # Read first, so that a draft made meanwhile is listed by the time its import shows as done.
     orders = imports.recent(site, _IMPORTS_SHOWN)
     return render_template(
-        "organising/overview.html", imports=orders, versions=history.everything(site)
+        "organising/overview.html", imports=orders, versions=benchmarks.everything(site)
     )
 
 
@@ -126,8 +125,7 @@ def _refusals_on_the_page(action: _Action) -> _Action:
 @pages.post(f"{_VERSION}/terms")
 @_refusals_on_the_page
 def set_terms(slug: str, version: int) -> ResponseReturnValue:
-    terms = _orders.from_form(Terms, blank_is_null=True)
-    lifecycle.set_terms(current_site(), slug, version, terms)
+    _orders.set_terms(slug, version, _orders.from_form(Terms, blank_is_null=True))
     flash("Saved.")
     return _back(slug, version)
 

@@ -31,4 +31,5 @@ def snapshot(id: str) -> str:
 
 def _versions(slug: str) -> list[VersionRecord]:
     account = visitor()
-    return history.versions(current_site(), slug, drafts=account is not None and account.is_admin)
+    drafts = account is not None and account.is_organiser
+    return history.versions(current_site(), slug, drafts=drafts)

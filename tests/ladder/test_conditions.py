@@ -85,7 +85,7 @@ def test_team_cancels_its_own_conditions_for_good_and_not_the_organisers(ladder)
     id = ladder.submit("agent", "blind")
     ladder.work(until="rank")
     submissions.cancel(site, ada, id)
-    with pytest.raises(ConflictError, match="only an admin"):
+    with pytest.raises(ConflictError, match="only an organiser"):
         submissions.cancel(site, ada, id)
     ladder.work()
     done = status.get(site, id)

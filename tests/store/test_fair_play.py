@@ -143,7 +143,7 @@ def test_after_closing_no_team_can_choose_by_its_sealed_scores(site, desk, conte
         desk.submit(slug=contest)
     with pytest.raises(ConflictError, match="closed on"):
         submissions.publish(site, ada, kept_back)
-    with pytest.raises(ConflictError, match="only an admin"):
+    with pytest.raises(ConflictError, match="only an organiser"):
         submissions.cancel(site, desk.account("bo"), in_time)
     submissions.withdraw(site, ada, entry)
     desk.work(0.5)

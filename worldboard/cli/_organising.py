@@ -1,7 +1,6 @@
 """An organiser's commands. They work on the site's own storage, whether or not it is running."""
 
 import signal
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,51 +8,22 @@ import typer
 
 from worldboard._plurals import plural
 from worldboard.cli import _options as options
-from worldboard.cli import _versions
+from worldboard.cli import _people, _versions
 from worldboard.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
     from worldboard.schemas import Benchmark
     from worldboard.store import Site
 
-admin = typer.Typer(help="Tokens, admins and passwords.", no_args_is_help=True)
+admin = _people.commands
 benchmark = typer.Typer(help="Make, publish, close and retire versions.", no_args_is_help=True)
 benchmark.add_typer(_versions.commands)
 
-User = Annotated[str, typer.Argument(help="A user's name. The user is made if new.")]
-Draft = Annotated[bool, typer.Option("--draft", help="Make a draft, which only admins see.")]
+Draft = Annotated[bool, typer.Option("--draft", help="Make a draft, which only organisers see.")]
 Seal = Annotated[bool, typer.Option("--seal", help="Draw the tasks again, as a sealed split.")]
 SealedFrom = Annotated[
     Path | None, typer.Option(metavar="PATH", help="Held-out data, as a sealed split.")
 ]
-
-
-@admin.command()
-def token(
-    user: User,
-    is_admin: Annotated[bool, typer.Option("--admin", help="Make the user an admin.")] = False,
-    data: options.Data = None,
-) -> None:
-    """Print a new API token for a user."""
-    from worldboard.store import Site, accounts
-
-    with Site(options.site_settings(data)) as site:
-        account = accounts.ensure(site, user, admin=is_admin)
-        print(accounts.create_token(site, account, "Made by an organiser"))
-
-
-@admin.command()
-def password(user: User, data: options.Data = None) -> None:
-    """Set a user's password, from a prompt or from stdin."""
-    from worldboard.store import Site, accounts
-
-    if sys.stdin.isatty():
-        chosen = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    else:
-        chosen = sys.stdin.readline().rstrip("\r\n")
-    with Site(options.site_settings(data)) as site:
-        account = accounts.set_password(site, accounts.ensure(site, user), chosen)
-    print(f"{account.name} can now log in with this password.")
 
 
 @benchmark.command("import")
@@ -109,6 +79,7 @@ def import_(
         with Site(options.site_settings(data)) as site:
             candidate = drafting.make(site, name, source, recipe, held_out)
             made, is_new = benchmarks.publish_candidate(site, candidate, draft=draft)
+            _note_made(site, made, is_new)
     _report(made, is_new)
 
 
@@ -146,11 +117,14 @@ def publish(
         for slug in dict.fromkeys(slugs):
             if slug in waiting:
                 _report(lifecycle.publish(site, slug, waiting[slug]), is_new=True)
+                _versions.note(site, "publish", slug, waiting[slug])
             elif makes_anew:
                 _make_shipped(site, slug, draft=draft, seal=seal, sealed_from=sealed_from)
             else:
                 with progress_of(f"Making the tasks of {slug}") as progress:
                     made = shipped.publish(site, slug, progress, in_background=in_background)
+                if not in_background:
+                    _versions.note(site, "publish", slug, made.version, "shipped")
                 state = "a draft" if made.state == "draft" else made.state
                 print(f"{slug} v{made.version} is {state}. Digest {made.digest}")
 
@@ -173,6 +147,7 @@ def baselines(
         track = get_track(latest.track)
         kits = [track.kit(name) for name in kit] if kit else track.kits
         queued = queue_baselines(site, slug, latest.version, kits)
+        _versions.note(site, "baselines", slug, latest.version, ", ".join(queued))
     print(f"Queued {', '.join(queued) or 'nothing new'} on {slug} v{latest.version}.")
 
 
@@ -208,8 +183,14 @@ def _make_shipped(
         held_out = drafting.from_path(sealed_from, recipe, progress) if sealed_from else None
         candidate = drafting.make(site, slug, source, recipe, held_out)
     made, is_new = benchmarks.publish_candidate(site, candidate, draft=draft)
+    _note_made(site, made, is_new)
     queue_baselines(site, slug, made.version)
     _report(made, is_new)
+
+
+def _note_made(site: "Site", made: "Benchmark", is_new: bool) -> None:
+    if is_new:
+        _versions.note(site, "import", made.slug, made.version, made.state)
 
 
 def _report(made: "Benchmark", is_new: bool) -> None:
@@ -226,6 +207,6 @@ def _report(made: "Benchmark", is_new: bool) -> None:
     )
     show_cautions(made.cautions)
     if is_draft:
-        print(f"Only admins see it until `worldboard benchmark publish {made.slug}`.")
+        print(f"Only organisers see it until `worldboard benchmark publish {made.slug}`.")
     elif made.is_over:
         print("It has closed. For a new board on the same data, add --draft.")

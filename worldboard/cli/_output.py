@@ -92,7 +92,9 @@ def show_result(
         figures = (column.written(measures.get(column.measure)) for column in beside)
         return [task.task, task.family, f"{task.score:.3f}", *figures]
 
-    _table(("Task", "Family", "Score", *(each.heading for each in beside)), map(row, result.tasks))
+    show_table(
+        ("Task", "Family", "Score", *(each.heading for each in beside)), map(row, result.tasks)
+    )
     print(f"\nScore {result.score:.3f}, 95% interval {_interval(result.ci, unit)}")
     if result.runs:
         print(f"{plural(unit).capitalize()}: {_each(result.runs)}")
@@ -112,7 +114,7 @@ def show_result(
 
 
 def _show_conditions(conditions: Sequence[ConditionScore], unit: str) -> None:
-    _table(
+    show_table(
         ("Condition", "Score", "95% interval", plural(unit).capitalize()),
         ((it.name, f"{it.score:.3f}", _interval(it.ci, unit), _each(it.runs)) for it in conditions),
     )
@@ -174,7 +176,7 @@ def show_board(board: Leaderboard) -> None:
 
 def _show_entries(entries: Sequence[Entry], unit: str, columns: Sequence[Column]) -> None:
     moved = any(entry.rank != entry.board_rank for entry in entries)
-    _table(
+    show_table(
         (
             *("Tier", "Rank", "Name", "Team", "Score", "95% interval"),
             *(column.heading for column in columns),
@@ -219,7 +221,7 @@ def _interval(ci: tuple[float, float] | None, unit: str) -> str:
     return f"none: too few {plural(unit)}" if ci is None else f"{ci[0]:.3f} to {ci[1]:.3f}"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     table = Table(box=None, pad_edge=False)
     for heading in headings:
         table.add_column(heading, overflow="fold")

@@ -15,7 +15,7 @@ from worldboard.store import quotas, wording
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.blobs import FolderBlobs
+from worldboard.store.blobs import Blobs
 from worldboard.store.tables import Installation, Version, now
 from worldboard.tracks import Dataset, Manifest, Track
 
@@ -197,7 +197,14 @@ def latest(site: Site, *, offset: int = 0, limit: int | None = None) -> list[Ben
     query = select(Version).where(Version.number == newest.scalar_subquery())
     with site.reading() as session:
         versions = session.exec(query.order_by(col(Version.slug)).offset(offset).limit(limit))
-        return [describe(site, session, version) for version in versions.all()]
+        return describe_all(site, session, versions.all())
+
+
+def everything(site: Site) -> list[Benchmark]:
+    """For organisers: every version of every benchmark, by slug and then newest first."""
+    ordered = select(Version).order_by(col(Version.slug), col(Version.number).desc())
+    with site.reading() as session:
+        return describe_all(site, session, session.exec(ordered).all())
 
 
 def get(
@@ -217,8 +224,8 @@ def get_any(site: Site, slug: str, number: int) -> Benchmark:
 def find(
     session: Session, slug: str, number: int | None = None, reader: Account | None = None
 ) -> Version:
-    """The latest if no number is given. Only an admin finds a draft, and only by its number."""
-    if number is not None and reader is not None and reader.is_admin:
+    """The latest if no number is given. Only organisers find a draft, and only by number."""
+    if number is not None and reader is not None and reader.is_organiser:
         return find_any(session, slug, number)
     return _pick(session, slug, number, [v for v in versions_of(session, slug) if not v.draft])
 
@@ -253,7 +260,7 @@ def manifest_of(site: Site, version: Version) -> Manifest:
 
 
 @lru_cache(maxsize=32)
-def _load_manifest(blobs: FolderBlobs, digest: str) -> Manifest:
+def _load_manifest(blobs: Blobs, digest: str) -> Manifest:
     return Manifest.model_validate_json(blobs.get(digest))
 
 
@@ -266,16 +273,26 @@ def versions_of(session: Session, slug: str) -> list[Version]:
 
 
 def describe(site: Site, session: Session, version: Version) -> Benchmark:
-    newest = select(func.max(Version.number)).where(
-        Version.slug == version.slug, ~col(Version.draft)
+    return describe_all(site, session, [version])[0]
+
+
+def describe_all(site: Site, session: Session, versions: Sequence[Version]) -> list[Benchmark]:
+    """In one query, however many they are."""
+    published = select(Version.slug, func.max(Version.number)).where(
+        col(Version.slug).in_({each.slug for each in versions}), ~col(Version.draft)
     )
+    newest = dict(session.exec(published.group_by(col(Version.slug))).all())
+    return [_describe(site, each, newest.get(each.slug, each.number)) for each in versions]
+
+
+def _describe(site: Site, version: Version, latest_number: int) -> Benchmark:
     outputs, manifest = wording.outputs_of(version.track), manifest_of(site, version)
     return Benchmark(
         slug=version.slug,
         track=version.track,
         version=version.number,
         digest=version.digest,
-        latest_version=session.exec(newest).one() or version.number,
+        latest_version=latest_number,
         title=version.title,
         description=version.description,
         hidden=version.hidden,

@@ -14,7 +14,7 @@ from worldboard.errors import (
     SubmissionError,
     UnprovidedError,
 )
-from worldboard.store import teams
+from worldboard.store import audit, roles, teams
 from worldboard.store._site import Site
 from worldboard.store._vault import Vault
 from worldboard.store.accounts import Account
@@ -85,6 +85,7 @@ def put(site: Site, account: Account, name: str, order: schemas.KeyOrder) -> Non
         session.merge(
             ModelKey(owner=owner, upstream=name, origin=origin, sealed=sealed, set_by=account.id)
         )
+        audit.record(session, "key.set", name, _whose(session, owner))
 
 
 def remove(site: Site, account: Account, name: str, whose: schemas.KeyOwner) -> None:
@@ -96,6 +97,7 @@ def remove(site: Site, account: Account, name: str, whose: schemas.KeyOwner) -> 
         if name not in kept:
             raise NotFoundError(f"There is no such key. This owner has keys to: {_listed(kept)}.")
         session.delete(kept[name])
+        audit.record(session, "key.remove", name, _whose(session, owner))
 
 
 def key_for(site: Site, team_id: int, name: str, upstream: gateway.Upstream) -> gateway.Key:
@@ -139,8 +141,7 @@ def _described(
 def _owner(session: Session, account: Account, whose: schemas.KeyOwner) -> str:
     if not whose.organiser:
         return _of_team(teams.chosen_by(session, account.id, whose.team).id)
-    if not account.is_admin:
-        raise ForbiddenError("Only an admin can manage the organiser's keys.")
+    roles.require(account, "admin", "Only an admin can manage the organiser's keys.")
     if whose.team:
         raise InputError("A key is a team's or the organiser's. Name only one.")
     return _ORGANISER
@@ -160,6 +161,12 @@ def _binding(site: Site, owner: str, name: str, origin: str) -> list[str]:
 
 def _of_team(team_id: int) -> str:
     return f"team:{team_id}"
+
+
+def _whose(session: Session, owner: str) -> str:
+    if owner == _ORGANISER:
+        return "the organiser's"
+    return f"of {session.get_one(Team, int(owner.partition(':')[2])).name}"
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -1,6 +1,6 @@
 """Which of a version's episodes a reader may see, with their data, logs and evidence.
 
-| Split     | Admins      | Everyone       |
+| Split     | Organisers  | Everyone       |
 |-----------|-------------|----------------|
 | `dev`     | always      | always         |
 | `test`    | always      | once retired   |
@@ -22,10 +22,10 @@ def shown_positions(
     site: Site, session: Session, version: Version, reader: Account | None
 ) -> set[int]:
     manifest = benchmarks.manifest_of(site, version)
-    is_admin = reader is not None and reader.is_admin
-    splits = {"dev": True, "test": is_admin, "private": is_admin and version.is_over}
+    organises = reader is not None and reader.is_organiser
+    splits = {"dev": True, "test": organises, "private": organises and version.is_over}
     shown = {at for at, episode in enumerate(manifest.episodes) if splits[episode.split]}
-    if not is_admin and version.state == "retired":
+    if not organises and version.state == "retired":
         shown.update(released_positions(site, session, version))
     return shown
 

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, delete, or_, select
 
-from worldboard.errors import ConflictError, ForbiddenError, NotFoundError
+from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas import Status
-from worldboard.store import benchmarks, conditions, intake, teams
+from worldboard.store import audit, benchmarks, conditions, intake, roles, teams
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
@@ -23,7 +23,7 @@ def visible_to(reader: Account | None) -> ColumnElement[bool]:
     """A condition on a submission joined to its version."""
     if reader is None:
         return ~col(Version.draft) & ~col(Submission.private)
-    if reader.is_admin:
+    if reader.is_organiser:
         return true()
     own_teams = select(Membership.team_id).where(Membership.user_id == reader.id)
     return ~col(Version.draft) & or_(
@@ -104,6 +104,7 @@ def cancel(site: Site, account: Account, submission_id: str) -> None:
         if submission.status == "cancelled":
             return
         version = session.get_one(Version, submission.version_id)
+        audit.record(session, "submission.cancel", submission.id, str(version))
         if submission.status == "succeeded" and conditions.named(submission, "pending"):
             _cancel_conditions(site, session, account, submission, version)
             return
@@ -113,10 +114,10 @@ def cancel(site: Site, account: Account, submission_id: str) -> None:
                 "to cancel. A scored submission can be withdrawn."
             )
         # By now the team knows the sealed score of the entry that this one might replace.
-        if version.is_over and version.sealed_tasks and not account.is_admin:
+        if version.is_over and version.sealed_tasks and not account.is_organiser:
             raise ConflictError(
-                f"{version} has closed and shown its sealed scores, so only an admin can cancel a "
-                "submission to it. You can withdraw it once it is scored."
+                f"{version} has closed and shown its sealed scores, so only an organiser can "
+                "cancel a submission to it. You can withdraw it once it is scored."
             )
         end(session, submission, "cancelled", charged=submission.heartbeat_at is not None)
 
@@ -136,6 +137,7 @@ def publish(site: Site, account: Account, submission_id: str) -> None:
         intake.check_open(version)
         submission.private = submission.withdrawn = False
         submission.withdrawn_at = None
+        audit.record(session, "submission.publish", submission.id, str(version))
         _rank_again(site, session, version)
 
 
@@ -153,6 +155,7 @@ def withdraw(site: Site, account: Account, submission_id: str) -> None:
         submission.withdrawn, submission.withdrawn_at = True, now()
         version = session.get_one(Version, submission.version_id, with_for_update=True)
         session.exec(delete(Entry).where(col(Entry.submission_id) == submission.id))
+        audit.record(session, "submission.withdraw", submission.id, str(version))
         _rank_again(site, session, version)
 
 
@@ -191,11 +194,11 @@ def _cancel_conditions(
     site: Site, session: Session, account: Account, submission: Submission, version: Version
 ) -> None:
     pending = conditions.named(submission, "pending")
-    required = () if account.is_admin else version.conditions or ()
+    required = () if account.is_organiser else version.conditions or ()
     if not (own := [name for name in pending if name not in required]):
         raise ConflictError(
             f"The organiser has every submission to {version} play {', '.join(pending)}, so only "
-            "an admin can cancel that."
+            "an organiser can cancel that."
         )
     conditions.stop(site, session, submission, own, "cancelled")
 
@@ -206,11 +209,12 @@ def _rank_again(site: Site, session: Session, version: Version) -> None:
 
 
 def _manages(session: Session, account: Account, submission: Submission) -> bool:
-    return account.is_admin or teams.is_member(session, account.id, submission.team_id)
+    return account.is_organiser or teams.is_member(session, account.id, submission.team_id)
 
 
 def _managed(session: Session, account: Account, submission_id: str) -> Submission:
     submission = find(session, submission_id, account)
     if not _manages(session, account, submission):
-        raise ForbiddenError("Only the team that made a submission, or an admin, can change it.")
+        refusal = "Only the team that made a submission, or an organiser, can change it."
+        roles.require(account, "organise", refusal)
     return lock(session, submission.id) or submission

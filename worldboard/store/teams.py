@@ -1,13 +1,14 @@
 """Teams: who submits together, and shares a quota."""
 
 import secrets
-from dataclasses import dataclass
 from itertools import count
 
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, col, select
 
 from worldboard.errors import ConflictError, ForbiddenError, NotFoundError
+from worldboard.schemas.accounts import TeamInfo, TeamMember
+from worldboard.store import audit
 from worldboard.store._names import MAX_NAME_CHARACTERS, clean_name, name_key
 from worldboard.store._site import Site
 from worldboard.store.tables import Membership, Team, User
@@ -15,46 +16,102 @@ from worldboard.store.tables import Membership, Team, User
 BASELINES = "Worldboard baselines"
 """The team of the site's own submissions. Nobody can take the name or join it."""
 
-
-@dataclass(frozen=True)
-class TeamInfo:
-    name: str
-    members: list[str]
-    join_code: str
-    default: bool
-    """Whether the user's submissions go to this team when they name none."""
+_NOT_YOURS = "You are in no such team. Your account page lists yours."
 
 
 def of_user(site: Site, user_id: int) -> list[TeamInfo]:
     """The default team first."""
+    theirs = select(Membership.team_id).where(Membership.user_id == user_id).correlate(None)
+    everyone = (
+        select(Team, User.id, User.name, Membership.is_owner)
+        .join(Membership, col(Membership.team_id) == Team.id)
+        .join(User, col(User.id) == Membership.user_id)
+        .where(col(Team.id).in_(theirs))
+        .order_by(col(User.key))
+    )
+    found: dict[int, tuple[Team, list[TeamMember]]] = {}
     with site.reading() as session:
         default = session.get_one(User, user_id).default_team_id
-        teams = session.exec(select(Team).join(Membership).where(Membership.user_id == user_id))
-        return [
-            TeamInfo(team.name, _members(session, team), team.join_code, team.id == default)
-            for team in sorted(teams, key=lambda team: (team.id != default, team.key))
-        ]
+        for team, member_id, name, is_owner in session.exec(everyone):
+            _, people = found.setdefault(team.id, (team, []))
+            people.append(TeamMember(id=member_id, name=name, owner=is_owner))
+    ordered = sorted(found.values(), key=lambda pair: (pair[0].id != default, pair[0].key))
+    return [
+        TeamInfo(
+            id=team.id,
+            name=team.name,
+            people=people,
+            join_code=team.join_code,
+            default=team.id == default,
+            owned=any(each.owner for each in people if each.id == user_id),
+        )
+        for team, people in ordered
+    ]
+
+
+def own(site: Site, user_id: int, team_id: int) -> TeamInfo:
+    """Raises NotFoundError."""
+    for team in of_user(site, user_id):
+        if team.id == team_id:
+            return team
+    raise NotFoundError(_NOT_YOURS)
 
 
 def create(site: Site, user_id: int, name: str) -> None:
     """The new team becomes the user's default."""
     with site.writing() as session:
-        _enter(session, user_id, add(session, name))
+        team = add(session, name)
+        enter(session, user_id, team, as_owner=True)
+        audit.record(session, "team.create", team.name)
 
 
 def join(site: Site, user_id: int, code: str) -> str:
     """Join the team with this code, make it the default, and give its name."""
     with site.writing() as session:
-        team = session.exec(select(Team).where(Team.join_code == name_key(code))).first()
+        lock_user(session, user_id)
+        coded = select(Team).where(Team.join_code == name_key(code))
+        team = session.exec(coded.with_for_update(key_share=True)).first()
         if team is None:
             raise NotFoundError("No team has this code. Ask a member for the one on their account.")
-        _enter(session, user_id, team)
+        enter(session, user_id, team)
+        audit.record(session, "team.join", team.name, "by its code")
     return team.name
 
 
 def make_default(site: Site, user_id: int, name: str) -> None:
     with site.writing() as session:
-        _enter(session, user_id, chosen_by(session, user_id, name))
+        # Locked first, so that the user cannot be removed between the check and the choice.
+        user = lock_user(session, user_id)
+        team = chosen_by(session, user_id, name)
+        user.default_team_id = team.id
+        audit.record(session, "team.choose", team.name)
+
+
+def enter(session: Session, user_id: int, team: Team, *, as_owner: bool = False) -> None:
+    """Also makes it the default."""
+    lock_user(session, user_id).default_team_id = team.id
+    if not is_member(session, user_id, team.id):
+        session.add(Membership(user_id=user_id, team_id=team.id, is_owner=as_owner))
+
+
+def lock_own(session: Session, user_id: int, team_id: int) -> Team:
+    """Raises NotFoundError."""
+    team = session.get(Team, team_id, with_for_update={"key_share": True})
+    if team is None or not is_member(session, user_id, team_id):
+        raise NotFoundError(_NOT_YOURS)
+    return team
+
+
+def lock_user(session: Session, user_id: int) -> User:
+    """A user is locked before a team, as when a submission is accepted."""
+    session.flush()
+    return session.get_one(
+        User, user_id, with_for_update={"key_share": True}, populate_existing=True
+    )
+
+
+def new_join_code() -> str:
+    return secrets.token_hex(12)
 
 
 def add(session: Session, name: str) -> Team:
@@ -102,17 +159,7 @@ def _is_free(session: Session, name: str) -> bool:
 
 
 def _insert(session: Session, name: str) -> Team:
-    team = Team(name=name, key=name_key(name), join_code=secrets.token_hex(12))
+    team = Team(name=name, key=name_key(name), join_code=new_join_code())
     session.add(team)
     session.flush()
     return team
-
-
-def _enter(session: Session, user_id: int, team: Team) -> None:
-    session.get_one(User, user_id, with_for_update=True).default_team_id = team.id
-    session.merge(Membership(user_id=user_id, team_id=team.id))
-
-
-def _members(session: Session, team: Team) -> list[str]:
-    query = select(User.name).join(Membership).where(Membership.team_id == team.id)
-    return list(session.exec(query.order_by(col(User.key))))

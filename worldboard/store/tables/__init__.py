@@ -4,7 +4,16 @@ A column called `blob`, or whose name ends in `_blob`, holds a blob's key.
 """
 
 from worldboard.store.tables import _uploads  # noqa: F401
-from worldboard.store.tables._accounts import ApiToken, Membership, Team, User
+from worldboard.store.tables._accounts import (
+    AccountLink,
+    ApiToken,
+    Invitation,
+    Membership,
+    OutsideIdentity,
+    Team,
+    User,
+)
+from worldboard.store.tables._audit import AuditEvent
 from worldboard.store.tables._base import Installation, now
 from worldboard.store.tables._boards import Entry, Ranking, Snapshot
 from worldboard.store.tables._jobs import Job, Worker
@@ -14,16 +23,20 @@ from worldboard.store.tables._submissions import EpisodeResult, Submission
 from worldboard.store.tables._versions import DataImport, Version
 
 __all__ = [
+    "AccountLink",
     "ApiToken",
+    "AuditEvent",
     "DataImport",
     "Entry",
     "EpisodeResult",
     "HumanScore",
     "Installation",
+    "Invitation",
     "Job",
     "Membership",
     "ModelKey",
     "ModelSpend",
+    "OutsideIdentity",
     "Play",
     "Ranking",
     "Snapshot",
