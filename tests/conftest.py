@@ -1,6 +1,6 @@
 import pytest
 
-from tests.servers import running_postgres
+from tests.servers import running_postgres, running_s3
 from tests.worldtest.sample import write_dataset
 
 SLOWEST_FIRST = ("service", "web", "sandboxes", "relay")
@@ -16,6 +16,23 @@ def pytest_collection_modifyitems(items):
 def postgres():
     with running_postgres() as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with running_s3() as server:
+        yield server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _s3_starts_early(request):
+    """SeaweedFS idles through its first 15 s, which other tests can fill."""
+    items = request.session.items
+    if any(
+        "s3" in item.fixturenames or (item.path.parent.name == "store" and "postgres" in item.name)
+        for item in items
+    ):
+        request.getfixturevalue("s3")
 
 
 @pytest.fixture(scope="session")
