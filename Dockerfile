@@ -33,7 +33,6 @@ RUN uv pip install --no-deps /wheel/*.whl
 FROM ${BASE_IMAGE}
 RUN useradd --uid 10001 --user-group --home-dir /var/cache/worldboard --no-create-home worldboard && \
     install -d -o worldboard -g worldboard /var/cache/worldboard /backups
-COPY --from=environment /opt/worldboard /opt/worldboard
 # Uploads pass through TMPDIR, so it is on a volume's disk and not in memory.
 ENV PATH=/opt/worldboard/bin:$PATH \
     TMPDIR=/var/cache/worldboard \
@@ -44,3 +43,4 @@ VOLUME /var/cache/worldboard
 EXPOSE 8000
 ENTRYPOINT ["worldboard"]
 CMD ["--help"]
+COPY --from=environment /opt/worldboard /opt/worldboard
