@@ -163,6 +163,22 @@ class Backend(ABC):
         """
 
     @abstractmethod
+    def check(self) -> None:
+        """Raises PlatformError unless there is room on the disk, and a sandbox runs."""
+
+    def has_gpus(self) -> bool:
+        """Whether a sandbox could be granted one, as far as the host tells without a try."""
+        return False
+
+    @abstractmethod
+    def halt(self) -> None:
+        """From any thread: end every sandbox of this owner. What they then report means nothing."""
+
+    @abstractmethod
+    def collect(self, chosen: Callable[[str], bool] = lambda name: True) -> list[str]:
+        """Remove what Worldboard made on this host and nobody has used for long, and name it."""
+
+    @abstractmethod
     def sweep(self, abandoned: Callable[[str], bool]) -> int:
         """Remove the sandboxes and folders whose owner `abandoned` accepts. Count the former."""
 

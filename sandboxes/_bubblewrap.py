@@ -5,13 +5,13 @@ import os
 import shutil
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from worldboard.errors import UnprovidedError
 from worldboard.limits import Limits
-from worldboard.sandboxes import _bubblewrap_command
+from worldboard.sandboxes import _bubblewrap_command, _keeping
 from worldboard.sandboxes._backend import Image
 from worldboard.sandboxes._bases import BaseImage
 from worldboard.sandboxes._bubblewrap_command import Layout
@@ -51,7 +51,7 @@ class BubblewrapBackend(ImageBackend):
 
     def find(self, name: str) -> Image | None:
         image = Image(name.replace(":", "-"))
-        return image if (self._images / image.id).exists() else None
+        return image if _keeping.touch(self._images / image.id) else None
 
     def store(self, name: str, files: Files, launch: Launch, base: Image | None = None) -> Image:
         image, work = Image(name.replace(":", "-")), self._new_work()
@@ -112,6 +112,20 @@ class BubblewrapBackend(ImageBackend):
                 "This benchmark grants GPUs, which the worker's sandbox, bubblewrap, cannot pass "
                 "on. Run it on Docker with the NVIDIA Container Toolkit."
             )
+        with ExitStack() as pins:
+            pins.enter_context(_keeping.pinned(self._images / image.id))
+            sandbox = self._launch(image, limits, command, access, fittings)
+            sandbox.pins.push(pins.pop_all())
+            return sandbox
+
+    def _launch(
+        self,
+        image: Image,
+        limits: Limits,
+        command: Sequence[str] | None,
+        access: Access,
+        fittings: Fittings,
+    ) -> BubblewrapSandbox:
         root = self._root(image)
         for mount in fittings.mounts:
             _make_mount_point(root, mount.at)
@@ -136,6 +150,18 @@ class BubblewrapBackend(ImageBackend):
         sandbox = BubblewrapSandbox(Layout(work.files, launch, limits, Access.ROOT), work)
         with closing(self._track(sandbox)):
             yield sandbox
+
+    def halt(self) -> None:
+        for sandbox in self._sandboxes:
+            sandbox.halt()
+
+    def _collect_own(self, rule: _keeping.Rule) -> list[str]:
+        removed = []
+        for path in list(self._images.iterdir()):
+            name = ":".join(path.name.rsplit("-", 1))
+            if _keeping.remove_if_unused(path, rule.seconds(name)):
+                removed.append(name)
+        return removed
 
     def sweep(self, abandoned: Callable[[str], bool]) -> int:
         removed = 0

@@ -72,6 +72,11 @@ class BubblewrapSandbox(PipedSandbox):
         self._ended = True
         self._outputs = {}
         self._closing.set()
+        self.pins.close()
+
+    def halt(self) -> None:
+        """For another thread than its user's, which must still close it."""
+        self._fault = self._fault or PlatformError("its job was stopped")
 
     @property
     def is_gone(self) -> bool:
@@ -111,6 +116,8 @@ class BubblewrapSandbox(PipedSandbox):
             started.set_result(None)
             try:
                 while not self._closing.wait(INTERVAL_SECONDS) and self._process.poll() is None:
+                    if self._fault:
+                        break
                     self._watchdog.check()
             except Exception as error:  # It must not run on unwatched.
                 self._fault = error

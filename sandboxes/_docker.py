@@ -1,11 +1,13 @@
 """The Docker back end. It needs no bind mounts, so the engine may be on another machine."""
 
 import re
+import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 import docker
@@ -13,13 +15,14 @@ from docker.errors import APIError, DockerException, NotFound
 
 from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.limits import MIB, Limits
-from worldboard.sandboxes import _docker_folders, _docker_port, _registry
+from worldboard.sandboxes import _docker_folders, _docker_port, _keeping, _registry
 from worldboard.sandboxes._backend import Image
 from worldboard.sandboxes._background import Background
 from worldboard.sandboxes._bases import BaseImage
 from worldboard.sandboxes._confinement import Access
 from worldboard.sandboxes._content_digest import ContentDigest
 from worldboard.sandboxes._docker_archive import from_start, image_archive
+from worldboard.sandboxes._docker_keeping import NAME_LABEL, EngineKeeping
 from worldboard.sandboxes._docker_sandbox import (
     OWNER_LABEL,
     DockerSandbox,
@@ -42,7 +45,6 @@ from worldboard.sandboxes._settings import SandboxSettings
 from worldboard.sandboxes._unpacker.wire import RUNTIME, Launch
 
 _DIGEST_LABEL = "worldboard.digest"
-_NAME_LABEL = "worldboard.image"
 _STEP = "worldboard-step"
 _CALL_SECONDS = 60
 _NO_GPU = re.compile("could not select device driver|GPU vendor|nvidia-container-cli")
@@ -61,15 +63,34 @@ class DockerBackend(ImageBackend):
             raise PlatformError(f"Docker does not answer ({error}). {fix}") from None
         super().__init__(owner, settings)
         self.removals = Background()
+        self._keeping = EngineKeeping(self.api)
 
     def runtime_image(self, checkpoint: Callable[[], None] = lambda: None) -> Image:
         image = super().runtime_image(checkpoint)
         with host_faults():
-            if self.find(f"{RUNTIME}:latest") != image:
+            if self._look_up(f"{RUNTIME}:latest") != image:
                 self.api.tag(image.id, RUNTIME, "latest", force=True)
         return image
 
+    def has_gpus(self) -> bool:
+        with host_faults():
+            info = self.api.info()
+        devices = (device.get("ID", "") for device in info.get("DiscoveredDevices") or ())
+        # Docker needs no runtime for `--gpus`, but only a local engine's hook can be seen.
+        is_local = self.api.base_url.startswith("http+docker://localhost")
+        has_hook = is_local and shutil.which("nvidia-container-runtime-hook") is not None
+        return (
+            bool(self.settings.sandbox_gpus)
+            or "nvidia" in (info.get("Runtimes") or ())
+            or any("/gpu=" in device for device in devices)
+            or (has_hook and Path("/dev/nvidiactl").exists())
+        )
+
     def find(self, name: str) -> Image | None:
+        image = self._look_up(name)
+        return image if image and self._keeping.touch_image(image.id, name) else None
+
+    def _look_up(self, name: str) -> Image | None:
         try:
             return Image(self.api.inspect_image(name)["Id"])
         except NotFound:
@@ -81,7 +102,7 @@ class DockerBackend(ImageBackend):
             "Cmd": list(launch.command),
             "Env": [f"{variable}={value}" for variable, value in launch.environment.items()],
             "WorkingDir": launch.folder,
-            "Labels": {_NAME_LABEL: name, OWNER_LABEL: self.owner if _STEP in name else ""},
+            "Labels": {NAME_LABEL: name, OWNER_LABEL: self.owner if _STEP in name else ""},
         }
         with tempfile.TemporaryFile(dir=self.cache) as layer, self.patient() as api:
             layer.writelines(as_tar(digest.passing(files)))
@@ -95,8 +116,10 @@ class DockerBackend(ImageBackend):
                 with self.idle_container(base) as container:
                     api.put_archive(container, "/", from_start(layer))
                     repository, tag = name.split(":")
-                    api.commit(container, repository, tag, conf=config)
-        return Image(self.api.inspect_image(name)["Id"])
+                    api.commit(container, repository, tag, message=name, conf=config)
+        if (image := self.find(name)) is None:
+            raise PlatformError(f"The image {name} was removed from Docker as soon as it was made.")
+        return image
 
     def digest(self, image: Image) -> str:
         with host_faults():
@@ -113,6 +136,7 @@ class DockerBackend(ImageBackend):
     def _within_reach(self, folder: HostFolder, checkpoint: Callable[[], None]) -> Folder:
         if self._sees_cache:
             return folder
+        self._keeping.touch_volume(_docker_folders.SHARED + folder.path.name)
         with self._locked(folder.path.name, checkpoint):
             return _docker_folders.copy_to_engine(self, folder.path, checkpoint)
 
@@ -134,10 +158,13 @@ class DockerBackend(ImageBackend):
             yield from self.api.export(container, MIB)
 
     def pull(self, repository: str, version: str, checkpoint: Callable[[], None]) -> BaseImage:
-        return self._with_config(_registry.pull(self.api, repository, version, checkpoint))
+        before = set(self.api.images(quiet=True))
+        image, config = self._with_config(_registry.pull(self.api, repository, version, checkpoint))
+        self._keeping.touch_base(image.id, is_new=image.id not in before)
+        return image, config
 
     def on_host(self, name: str) -> BaseImage | None:
-        return self._with_config(name) if self.find(name) else None
+        return self._with_config(name) if self._look_up(name) else None
 
     def _with_config(self, name: str) -> BaseImage:
         description = self.api.inspect_image(name)
@@ -182,8 +209,10 @@ class DockerBackend(ImageBackend):
             raise
 
     def run(self, image: Image, config: dict[str, Any], limits: Limits) -> DockerSandbox:
+        self._keeping.touch_again(image.id)
         container = self._create(image, config)
         try:
+            _docker_folders.check_shared(self.api, container, config)
             return DockerSandbox(self.api, container, limits, partial(self._remove_soon, container))
         except BaseException:
             self._remove_soon(container)
@@ -197,6 +226,16 @@ class DockerBackend(ImageBackend):
                 yield sandbox
         finally:
             self.discard(image)
+
+    def halt(self) -> None:
+        with host_faults():
+            for item in self.api.containers(
+                all=True, filters={"label": f"{OWNER_LABEL}={self.owner}"}
+            ):
+                self._remove_soon(item["Id"])
+
+    def _collect_own(self, rule: _keeping.Rule) -> list[str]:
+        return self._keeping.collect(rule)
 
     def sweep(self, abandoned: Callable[[str], bool]) -> int:
         def is_abandoned(item: dict[str, Any]) -> bool:
@@ -219,9 +258,9 @@ class DockerBackend(ImageBackend):
         self.removals.join()
         self.api.close()
 
-    def _create(self, image: Image, config: dict[str, Any]) -> str:
+    def _create(self, image: Image, config: dict[str, Any], name: str | None = None) -> str:
         config = {**config, "Image": image.id, "Labels": {OWNER_LABEL: self.owner}}
-        created = self.api.create_container_from_config(config)
+        created = self.api.create_container_from_config(config, name)
         container: str = created["Id"]
         for warning in created.get("Warnings") or ():
             if "discarded" in warning:
@@ -233,10 +272,12 @@ class DockerBackend(ImageBackend):
         return container
 
     @contextmanager
-    def idle_container(self, image: Image, mounts: Sequence[dict[str, Any]] = ()) -> Iterator[str]:
+    def idle_container(
+        self, image: Image, mounts: Sequence[dict[str, Any]] = (), name: str | None = None
+    ) -> Iterator[str]:
         """A container that never starts: the engine's only way to an image's files."""
         host = {"NetworkMode": "none", "Mounts": list(mounts)}
-        container = self._create(image, {"Cmd": ["true"], "HostConfig": host})
+        container = self._create(image, {"Cmd": ["true"], "HostConfig": host}, name)
         try:
             yield container
         finally:

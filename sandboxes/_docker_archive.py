@@ -23,6 +23,7 @@ def image_archive(
             "architecture": architecture,
             "os": "linux",
             "created": "1970-01-01T00:00:00Z",
+            "comment": name,
             "config": config,
             "rootfs": {"type": "layers", "diff_ids": [f"sha256:{digest.hexdigest()}"]},
             "history": [{"created_by": "worldboard"}],

@@ -1,9 +1,11 @@
 """Docker's folders, which are volumes, so that the engine may be on another machine."""
 
 import tempfile
+import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,8 +23,10 @@ from worldboard.sandboxes._unpacker.wire import Entry
 if TYPE_CHECKING:
     from worldboard.sandboxes._docker import DockerBackend
 
+SHARED = "worldboard-shared-"
 _AT = "/folder"
 _WHOLE = ".whole"
+_CONFLICT = 409
 _HOLDER_LIMITS = Limits(memory_mib=32, processes=16, scratch_mib=1)
 
 
@@ -122,18 +126,48 @@ def copy_to_engine(backend: "DockerBackend", path: Path, checkpoint: Callable[[]
             checkpoint()
             yield piece
 
-    volume = Volume(f"worldboard-shared-{path.name}")
-    mount = mount_config(Mounted(volume, _AT, writable=True))
-    with backend.idle_container(backend.runtime_image(), [mount]) as container:
-        if not _is_whole(backend.api, container):
-            with backend.patient() as api:
-                api.put_archive(container, _AT, pieces())
+    volume = Volume(SHARED + path.name)
+    mounts = [mount_config(Mounted(volume, _AT, writable=True))]
+    image = backend.runtime_image()
+    with backend.idle_container(image, mounts) as reader, ExitStack() as stack:
+        while not _is_whole(backend.api, reader):
+            # The name is a lock for workers that share no cache. A second copy would replace
+            # files under the first one's commands.
+            name = f"worldboard-filling-{path.name}"
+            try:
+                filler = stack.enter_context(backend.idle_container(image, mounts, name))
+            except APIError as error:
+                if error.status_code != _CONFLICT:
+                    raise
+                _remove_if_stale(backend.api, name, backend.settings.build_seconds)
+                checkpoint()
+                time.sleep(0.5)
+                continue
+            if not _is_whole(backend.api, filler):
+                with backend.patient() as api:
+                    api.put_archive(filler, _AT, pieces())
+            break
     return volume
 
 
-def _is_whole(api: Any, container: str) -> bool:
+def check_shared(api: Any, container: str, config: dict[str, Any]) -> None:
+    """For a volume that was collected a moment ago, the engine silently makes an empty one."""
+    for mount in config["HostConfig"].get("Mounts", ()):
+        is_shared = mount.get("Source", "").startswith(SHARED)
+        if is_shared and not _is_whole(api, container, mount["Target"]):
+            raise PlatformError("A shared folder was removed from Docker as it was needed.")
+
+
+def _remove_if_stale(api: Any, container: str, seconds: float) -> None:
+    with suppress(APIError):
+        created = datetime.fromisoformat(api.inspect_container(container)["Created"])
+        if (datetime.fromisoformat(api.info()["SystemTime"]) - created).total_seconds() > seconds:
+            api.remove_container(container)
+
+
+def _is_whole(api: Any, container: str, at: str = _AT) -> bool:
     try:
-        pieces, _ = api.get_archive(container, f"{_AT}/{_WHOLE}", MIB)
+        pieces, _ = api.get_archive(container, f"{at}/{_WHOLE}", MIB)
     except NotFound:
         return False
     return bool(b"".join(pieces))

@@ -151,6 +151,7 @@ class DockerSandbox(PipedSandbox):
             self._closed = self._ended = True
             self._remove()
             self._detach()
+            self.pins.close()
             if self.port:
                 self.port.close()
 

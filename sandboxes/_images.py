@@ -1,17 +1,19 @@
 """Makes and caches images, from a few operations that each back end supplies."""
 
+import shutil
 import subprocess
+import tempfile
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from worldboard.errors import PlatformError
-from worldboard.limits import Limits
-from worldboard.sandboxes import _packages, _recipes
+from worldboard.limits import MIB, Limits
+from worldboard.sandboxes import _keeping, _packages, _recipes
 from worldboard.sandboxes._backend import Backend, Image, Sandbox
 from worldboard.sandboxes._bases import BaseImage, Bases
 from worldboard.sandboxes._confinement import Access
@@ -21,11 +23,13 @@ from worldboard.sandboxes._layer import Layer
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files
 from worldboard.sandboxes._settings import SandboxSettings
-from worldboard.sandboxes._unpacker.wire import DEFAULT_PATH, RUNTIME, Launch
+from worldboard.sandboxes._unpacker.wire import DEFAULT_PATH, RUNTIME, WORKSPACE, Launch
 from worldboard.sandboxes._work_folder import remove_tree
 
 OWN_LAUNCH = Launch(environment={"PATH": DEFAULT_PATH, "HOME": "/tmp"})
 _LOCK_POLL_SECONDS = 0.25
+_LEAST_ROOM_MIB = 64
+_TRIAL_SECONDS = 60
 
 
 class ImageBackend(Backend):
@@ -81,7 +85,7 @@ class ImageBackend(Backend):
     ) -> Folder:
         path = self._shared / _recipes.digest_of(name)
         with host_faults():
-            if not path.exists():
+            if not _keeping.touch(path):
                 with _holding(path.with_suffix(".lock"), checkpoint):
                     if not path.exists():
                         _fill_whole(path, fill)
@@ -115,10 +119,58 @@ class ImageBackend(Backend):
         fittings: Fittings = BARE,
     ) -> Sandbox:
         access = Access.WORKSPACE if disk else Access.SCRATCH
-        with host_faults():
+        with host_faults(), ExitStack() as pins:
             for mount in fittings.mounts:
                 mount.folder.check()
-            return self.launch(image, limits, command, access, fittings)
+                if isinstance(mount.folder, HostFolder):
+                    pins.enter_context(_keeping.pinned(mount.folder.path))
+            sandbox = self.launch(image, limits, command, access, fittings)
+            sandbox.pins.push(pins.pop_all())
+            return sandbox
+
+    def check(self) -> None:
+        with host_faults():
+            if cramped := self._cramped_folder():
+                raise PlatformError(
+                    f"The disk of {cramped} has less than {_LEAST_ROOM_MIB} MiB free. Make room."
+                )
+            with tempfile.TemporaryFile(dir=self.cache) as trial:
+                trial.write(b"ready")
+        command = ["sh", "-c", f"echo ready > {WORKSPACE}/trial"]
+        with closing(self.start(self.unpacker_image(), Limits(), command, disk=True)) as sandbox:
+            with suppress(EOFError):
+                while sandbox.read(_TRIAL_SECONDS):
+                    pass
+            if (code := sandbox.inspect().code) != 0:
+                raise PlatformError(
+                    f"A trial sandbox could not write to its disk (exit code {code}). Make room."
+                )
+
+    def collect(self, chosen: Callable[[str], bool] = lambda name: True) -> list[str]:
+        with host_faults():
+            present = {
+                f"{RUNTIME}:{_recipes.runtime_key()}",
+                f"worldboard-judge:{_recipes.judge_key(())}",
+                f"worldboard-unpacker:{_recipes.unpacker_key()}",
+            }
+            is_cramped = self._cramped_folder() is not None
+            rule = _keeping.Rule(self.settings, chosen, frozenset(present), is_cramped)
+            removed = self._collect_own(rule)
+            for path in list(self._shared.iterdir()):
+                name = f"worldboard-shared:{path.name}"
+                if _keeping.remove_if_unused(path, rule.seconds(name)) and not path.suffix:
+                    removed.append(name)
+            for note in [*self.cache.glob("locks/*"), *self.cache.glob("bases/*")]:
+                _keeping.remove_if_unused(note, rule.seconds(f"worldboard-note:{note.name}"))
+            return removed
+
+    def _cramped_folder(self) -> Path | None:
+        folders = (self.cache, Path(tempfile.gettempdir()))
+        return next((f for f in folders if shutil.disk_usage(f).free < _LEAST_ROOM_MIB * MIB), None)
+
+    @abstractmethod
+    def _collect_own(self, rule: _keeping.Rule) -> list[str]:
+        """Its images, and whatever else only this back end keeps."""
 
     def _within_reach(self, folder: HostFolder, checkpoint: Callable[[], None]) -> Folder:
         return folder
@@ -144,7 +196,8 @@ class ImageBackend(Backend):
         return _holding(self.cache / "locks" / name.replace(":", "-"), checkpoint)
 
     @abstractmethod
-    def find(self, name: str) -> Image | None: ...
+    def find(self, name: str) -> Image | None:
+        """One of ours, which counts as used from now."""
 
     @abstractmethod
     def store(self, name: str, files: Files, launch: Launch, base: Image | None = None) -> Image:
@@ -198,7 +251,8 @@ def _fill_whole(path: Path, fill: Callable[[Path], None]) -> None:
     remove_tree(draft)  # A killed worker may have left it.
     draft.mkdir()
     try:
-        fill(draft)
+        with _keeping.pinned(draft):
+            fill(draft)
         # A file that is linked from elsewhere is readable already, and is left as it is.
         unreadable = ["-not", "-type", "l", "-not", "-perm", "-o=r"]
         opening_up = ["find", str(draft), *unreadable, "-exec", "chmod", "a+rX", "{}", "+"]

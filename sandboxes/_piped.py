@@ -5,6 +5,7 @@ import select
 import time
 from abc import abstractmethod
 from collections.abc import Generator, Mapping
+from contextlib import ExitStack
 
 from worldboard.sandboxes._backend import Exit, Output, Sandbox
 
@@ -26,6 +27,8 @@ class PipedSandbox(Sandbox):
         self._log_tail = b""
         self._ended = False
         self._closes_input = False
+        self.pins = ExitStack()
+        """Keeps what it uses from being collected, until it is closed."""
 
     def write(self, data: bytes) -> None:
         self._unsent += data

@@ -32,6 +32,11 @@ class SandboxSettings(FromEnvironment):
     host_bases: Annotated[tuple[str, ...], NoDecode] = ()
     """Patterns, such as `python:*`, for the engine's own images that FROM may use."""
 
+    keep_agent_hours: float = Field(default=6.0, gt=0, le=10**6)
+    """How long an unused image of an upload is kept, and a base that was pulled for one."""
+    keep_cache_hours: float = Field(default=168.0, gt=0, le=10**6)
+    """The same for shared folders and our own images, which cost more to make again."""
+
     @field_validator("sandbox_gpus", "base_registries", "host_bases", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:

@@ -18,6 +18,7 @@ from worldboard.store import (
     accounts,
     benchmarks,
     intake,
+    leases,
     status,
     submissions,
     workers,
@@ -44,10 +45,10 @@ class Cluster:
         track = get_track("worldtest")
         benchmarks.publish(self.site, "sample", track, track.read(dataset, ImportOptions(runs=2)))
 
-    def worker(self):
+    def worker(self, **settings):
         log = self._folder / "workers.log"
         return self._stack.enter_context(
-            started("worker", log=log, sandbox="docker", **self._settings)
+            started("worker", log=log, sandbox="docker", **self._settings | settings)
         )
 
     def submit(self, source=SOLVER):
@@ -163,16 +164,31 @@ def test_cancelling_stops_a_build_and_frees_the_worker(cluster, local_run):
     assert cluster.result() == local_run[0]
 
 
-@pytest.mark.parametrize("how", ["cancel", "SIGTERM"])
+@pytest.mark.parametrize("how", ["cancel", "two signals"])
 def test_stopping_removes_the_containers_and_scores_nothing(cluster, how):
-    worker = cluster.worker()
+    worker = cluster.worker(lease_seconds=600, drain_seconds=600)
     cluster.submit(HANGS)
     eventually(lambda: cluster.state.status == "running" and len(cluster.containers()) == 2)
     if how == "cancel":
         submissions.cancel(cluster.site, cluster.account, cluster.submission)
     else:
         worker.terminate()
+        eventually(lambda: workers.live(cluster.site) == 0)
+        assert len(cluster.containers()) == 2, "A draining worker plays on."
+        worker.terminate()
         assert worker.wait() == 0
-    eventually(lambda: not cluster.containers())
+    # The agent would time out after 20 s, and the lease is renewed every 85 s.
+    eventually(lambda: not cluster.containers(), 15)
     assert cluster.state.progress.episodes_done == 0
     assert not cluster.state.progress.retrying
+
+
+def test_draining_finishes_the_episode_in_hand_and_hands_the_rest_back(cluster):
+    worker = cluster.worker(drain_seconds=600)
+    cluster.submit("import time\n\ntime.sleep(2)\n")
+    eventually(lambda: cluster.state.status == "running" and len(cluster.containers()) == 2)
+    worker.terminate()
+    assert worker.wait() == 0
+    assert cluster.state.progress.episodes_done == 1
+    assert [job.attempts for job in leases.claimable(cluster.site)] == [0, 0]
+    assert not cluster.containers()

@@ -23,6 +23,7 @@ from worldboard.store import REDIS_ADDRESS_FILE, Settings, Site, model_keys
 log = logging.getLogger("worldboard")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_LONGEST_DRAIN_SECONDS = 1
 
 
 class _Stop(BaseException):
@@ -81,8 +82,9 @@ def _start(
     roles.append(
         Child("The web role", web_command, environment=environment, descriptors=[listener.fileno()])
     )
+    drain = {"WORLDBOARD_DRAIN_SECONDS": str(min(settings.drain_seconds, _LONGEST_DRAIN_SECONDS))}
     for _ in range(workers):
-        roles.append(Child("A worker", [*WORLDBOARD, "worker"], environment=environment))
+        roles.append(Child("A worker", [*WORLDBOARD, "worker"], environment=environment | drain))
     _await_web(roles[0], listener)
     on_ready(web.address_of(listener))
     stack.callback(stop_all, publish_in_background(settings, still_to_make))

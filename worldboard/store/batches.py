@@ -5,25 +5,40 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
-from worldboard.store import workers
+from worldboard.store import benchmarks, workers
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Submission
+from worldboard.store.tables import Job, Submission, Version
+from worldboard.tracks import get_track
 
 _LARGEST_BATCH = 12
-"""A batch pays for one judge's start, and keeps short jobs waiting while it plays."""
+"""A batch pays for one judge's start, and only one worker can play it at a time."""
 
 
 def queue(site: Site, session: Session, submission: Submission, positions: Sequence[int]) -> None:
-    sharers = max(2, workers.count_live(site, session))
+    resource = _resource_of(site, session, submission)
+    sharers = max(2, workers.count_by_resource(site, session)[resource])
     rounds = math.ceil(len(positions) / (sharers * _LARGEST_BATCH))
     batches = min(len(positions), sharers * rounds)
     for batch in range(batches):
         first, last = (len(positions) * edge // batches for edge in (batch, batch + 1))
         job = job_of(submission, "play")
         job.positions = list(positions[first:last])
+        job.resource = resource
         job.background = submission.user_id is None or bool(submission.rerun_of)
         site.add_job(session, job)
 
 
 def job_of(submission: Submission, kind: str) -> Job:
-    return Job(kind=kind, version_id=submission.version_id, submission_id=submission.id)
+    return Job(
+        kind=kind,
+        version_id=submission.version_id,
+        submission_id=submission.id,
+        team_id=submission.team_id,
+    )
+
+
+def _resource_of(site: Site, session: Session, submission: Submission) -> str:
+    manifest = benchmarks.manifest_of(site, session.get_one(Version, submission.version_id))
+    # Of outputs, nothing runs.
+    for_agent = manifest.limits.gpus if submission.pieces is None else 0
+    return "gpu" if for_agent or get_track(manifest.track).command_gpus(manifest.rules) else "cpu"

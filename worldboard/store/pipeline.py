@@ -25,8 +25,8 @@ def plan_batches(site: Site, lease: Lease, pieces: str | None = None) -> None:
     positions = benchmarks.manifest_of(site, lease.version).schedule()
     with holding(site, lease) as held:
         assert held.submission is not None
-        batches.queue(site, held.session, held.submission, positions)
         held.submission.stage, held.submission.pieces = "waiting", pieces
+        batches.queue(site, held.session, held.submission, positions)
         if pieces is not None:
             # Outputs answer the handout, which holds no condition's episodes.
             conditions.mark(held.submission, held.submission.conditions or (), "cancelled")
@@ -77,7 +77,7 @@ def end_batch(site: Site, lease: Lease) -> None:
     with holding(site, lease) as held:
         assert held.submission is not None
         held.session.delete(held.job)
-        others = select(Job.id).where(Job.submission_id == held.submission.id)
+        others = select(Job.id).where(Job.submission_id == held.submission.id).limit(1)
         if held.submission.status == "succeeded":
             conditions.advance(site, held.session, held.submission)
         elif held.session.exec(others).first() is None:

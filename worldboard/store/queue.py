@@ -1,7 +1,11 @@
-"""RQ, used only to wake workers. A message holds a job's id, and may be lost or repeated."""
+"""RQ, used only to wake workers. A message may be lost or repeated.
+
+It holds the id of the job that caused it, but SQL decides which job the woken worker takes.
+"""
 
 import logging
 import secrets
+import time
 
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
@@ -11,9 +15,14 @@ from rq.serializers import JSONSerializer
 
 from worldboard.errors import InputError
 from worldboard.store.tables import Job
+from worldboard.store.tables._jobs import RESOURCES
 
 PERFORM = "worldboard.worker.perform"
 """By name, so that the web role does not import the worker."""
+
+_MOST_MESSAGES = 16
+"""Messages wait only while no worker does, and a woken worker works until nothing is left."""
+_REST_SECONDS = 1
 
 log = logging.getLogger(__name__)
 
@@ -29,32 +38,41 @@ def connect(address: str, *, timeout: float | None) -> Redis:
         ) from None
 
 
-def turn_of(job: Job) -> int:
-    """Short jobs go first: a bad upload is told so, and a score shown, without a long wait."""
-    return 2 if job.background else 1 if job.kind in ("play", "import") else 0
-
-
 class WakeQueue:
     def __init__(self, address: str | None, site_id: str) -> None:
-        self.names = [f"worldboard-{site_id}-{name}" for name in ("short", "episodes", "baselines")]
+        self._site_id = site_id
+        self.names = [self.name_of(resource) for resource in RESOURCES]
         self._redis = connect(address, timeout=2) if address else None
+        self._resting_until = 0.0
+
+    def name_of(self, resource: str) -> str:
+        return f"worldboard-{self._site_id}-{resource}"
 
     def wake(self, job: Job) -> None:
-        """Never fails: a reconciler sends whatever did not arrive."""
-        if self._redis is None:
-            return
+        """Never fails: an idle worker sends whatever did not arrive."""
+        self.ring(job.resource, job.id)
+
+    def ring(self, resource: str, job_id: int) -> bool:
+        """Whether a message is on its way to a worker with this resource."""
+        # Else a Redis that hangs would cost a transaction one time-out for each of its jobs.
+        if self._redis is None or time.monotonic() < self._resting_until:
+            return False
+        queue = self._queue(self._redis, self.name_of(resource))
         try:
-            self._queue(self._redis, self.names[turn_of(job)]).enqueue_call(
-                PERFORM,
-                args=(job.id,),
-                job_id=f"{job.id}-{secrets.token_hex(6)}",
-                at_front=job.fence > 0,  # It has had its turn in the queue.
-                timeout=-1,
-                result_ttl=0,
-                failure_ttl=3600,
-            )
+            if queue.count < _MOST_MESSAGES:
+                queue.enqueue_call(
+                    PERFORM,
+                    args=(job_id,),
+                    job_id=f"{job_id}-{secrets.token_hex(6)}",
+                    timeout=-1,
+                    result_ttl=0,
+                    failure_ttl=3600,
+                )
         except RedisError as error:
-            log.warning("Redis did not take job %s, which will be sent again: %s", job.id, error)
+            self._resting_until = time.monotonic() + _REST_SECONDS
+            log.warning("Redis did not take job %s, which workers find in SQL: %s", job_id, error)
+            return False
+        return True
 
     def waiting(self) -> set[int]:
         """The jobs that have a message in the queue. Raises RedisError."""

@@ -1,16 +1,15 @@
 """Submissions as readers see them: state, place in the queue and progress."""
 
-from typing import Any
-
 from sqlalchemy import ColumnElement
-from sqlalchemy.orm import aliased, defer
-from sqlmodel import Session, and_, col, func, or_, select, tuple_
+from sqlalchemy.orm import defer
+from sqlmodel import Session, and_, case, col, func, or_, select
 
 from worldboard import schemas
 from worldboard.store import benchmarks, submissions, workers
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.tables import Job, Membership, Submission, Team, Version
+from worldboard.store.tables._jobs import Share
 
 
 def get(site: Site, submission_id: str, reader: Account | None = None) -> schemas.Submission:
@@ -52,11 +51,15 @@ def _describe(
         .join(Team)
         .join(Version)
         .options(defer(Submission.scores), defer(Submission.sealed_scores))  # type: ignore[arg-type]
-        .add_columns(_queue_position(), _retrying())
+        .add_columns(_needs_gpu(), _retrying())
         .where(*conditions)
         .order_by(col(Submission.submitted_at).desc(), col(Submission.id))
     )
-    live_workers = workers.count_live(site, session)
+    rows = session.exec(query.offset(offset).limit(limit)).all()  # type: ignore[call-overload]
+    live_workers = workers.count_by_resource(site, session)
+    queued = [row.id for row, *_ in rows if row.status == "queued"]
+    # A list always asks, so that its count of queries does not depend on its rows.
+    positions = _queue_positions(session, queued) if queued or limit > 1 else {}
     return [
         schemas.Submission(
             id=row.id,
@@ -84,28 +87,59 @@ def _describe(
                 stage=row.stage,
                 episodes_done=row.episodes_done,
                 episodes_total=row.episodes_total,
-                queue_position=position if row.status == "queued" else None,
-                live_workers=live_workers,
+                queue_position=positions.get(row.id),
+                live_workers=live_workers["gpu" if needs_gpu else "cpu"],
                 last_heartbeat=row.heartbeat_at,
                 retrying=retrying,
             ),
         )
-        for row, team, version, position, retrying in session.exec(
-            query.offset(offset).limit(limit)  # type: ignore[call-overload]
-        )
+        for row, team, version, needs_gpu, retrying in rows
     ]
 
 
-def _queue_position() -> ColumnElement[int]:
-    other = aliased(Submission)
+def _queue_positions(session: Session, ids: list[str]) -> dict[str, int]:
+    """In the order of the shares: every team's first submission, then every team's second."""
+    unfinished = (
+        select(
+            col(Submission.id),
+            col(Submission.team_id),
+            col(Submission.status),
+            col(Submission.submitted_at),
+        )
+        .add_columns(
+            or_(col(Submission.user_id).is_(None), col(Submission.rerun_of).is_not(None)).label(
+                "background"
+            ),
+            case((_needs_gpu(), "gpu"), else_="cpu").label("resource"),
+        )
+        .where(col(Submission.status).in_(submissions.UNFINISHED))
+        .subquery()
+    )
+    each = unfinished.c
+    nth = func.row_number().over(
+        partition_by=(each.resource, each.background, each.team_id),
+        order_by=(each.status == "queued", each.submitted_at),
+    )
+    has_waited = or_(each.background, col(Share.due_at).is_(None), Share.due_at < each.submitted_at)
+    rounds = (
+        select(each.id, each.status, each.resource, each.background)
+        .add_columns(
+            case((each.background, 0), else_=nth).label("round"),
+            case((has_waited, each.submitted_at), else_=col(Share.due_at)).label("since"),
+        )
+        .outerjoin(Share, and_(Share.team_id == each.team_id, Share.resource == each.resource))
+        .subquery()
+    )
+    each = rounds.c
+    position = func.row_number().over(
+        partition_by=each.resource, order_by=(each.background, each.round, each.since, each.id)
+    )
+    line = select(each.id, position.label("position")).where(each.status == "queued").subquery()
+    return dict(session.exec(select(line.c.id, line.c.position).where(line.c.id.in_(ids))).all())
 
-    def turn(of: type[Submission]) -> ColumnElement[Any]:
-        # People's uploads go before baselines and re-runs.
-        in_background = col(of.user_id).is_(None) | col(of.rerun_of).is_not(None)
-        return tuple_(in_background, col(of.submitted_at))
 
-    ahead = select(func.count()).where(other.status == "queued", turn(other) < turn(Submission))
-    return ahead.correlate(Submission).scalar_subquery() + 1
+def _needs_gpu() -> ColumnElement[bool]:
+    return select(Job.id).where(Job.submission_id == Submission.id, Job.resource == "gpu").exists()
 
 
 def _retrying() -> ColumnElement[bool]:

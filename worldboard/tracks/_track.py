@@ -176,6 +176,10 @@ class Track(ABC):
         """
         raise NotImplementedError
 
+    def command_gpus(self, rules: Mapping[str, Any]) -> int:
+        """The most GPUs that a workshop command is granted, so that a worker with some plays it."""
+        return 0
+
     def pool(self, played: Played, rules: Mapping[str, Any]) -> Sequence[float]:
         """What each episode counts for in the table that is ranked, within floor and ceiling.
 

@@ -81,6 +81,9 @@ class Research(Track):
 
         provide(name, Rules.model_validate(rules), folder)
 
+    def command_gpus(self, rules: Mapping[str, Any]) -> int:
+        return Rules.model_validate(rules).gpus
+
     def judge(self, case: Case, agent: Agent) -> Verdict:
         from worldboard.tracks.research._judge import judge
 

@@ -1,0 +1,59 @@
+"""Tells whose fault a job's failure is."""
+
+import errno
+from collections.abc import Iterator
+
+from sqlalchemy.exc import InterfaceError, OperationalError
+
+from worldboard.errors import PlatformError, SubmissionError, UnprovidedError, UploadError
+from worldboard.sandboxes import Backend
+from worldboard.store import Site, wording
+from worldboard.store.leases import Lease
+
+_OF_THE_HOST = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMFILE, errno.ENOMEM)
+# PostgreSQL's codes for a lost connection, a deadlock, a lack of resources, a lock's time-out and
+# a shutdown; SQLite's for the same.
+_OUTAGES = ("08", "25", "40", "53", "55P03", "57P", "SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
+
+
+def unfitness(site: Site, backend: Backend) -> str | None:
+    """Why any job would fail on this worker now."""
+    try:
+        backend.check()
+        site.blobs.check()
+    except (PlatformError, OSError) as error:
+        return str(error)
+    return None
+
+
+def is_uploads_fault(error: BaseException) -> bool:
+    of_host = (isinstance(each, OSError) and each.errno in _OF_THE_HOST for each in _causes(error))
+    return isinstance(error, SubmissionError) and not any(of_host)
+
+
+def is_charged(lease: Lease, error: BaseException) -> bool:
+    """Refused outputs are free, and so is what may be outputs that are too broken to tell."""
+    if isinstance(error, UnprovidedError):
+        return False
+    return not (isinstance(error, UploadError) and wording.outputs_of(lease.version.track))
+
+
+def is_database_outage(error: BaseException) -> bool:
+    for each in _causes(error):
+        code = getattr(getattr(each, "orig", None), "sqlstate", None)
+        code = code or getattr(getattr(each, "orig", None), "sqlite_errorname", None)
+        if (
+            code.startswith(_OUTAGES)
+            if code
+            else isinstance(each, OperationalError | InterfaceError)
+        ):
+            return True
+    return False
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    seen = set()
+    while error is not None and id(error) not in seen:
+        seen.add(id(error))
+        yield error
+        error = error.__cause__ or error.__context__
