@@ -78,7 +78,8 @@ def _identity(provider: Any, trip: Mapping[str, Any]) -> Identity:
         raise ValueError("the ID token's subject is no short text")
     if "email" not in claims and provider.server_metadata.get("userinfo_endpoint"):
         more = provider.userinfo(token=token)
-        claims = more if more.get("sub") == subject else claims
+        if more.get("sub") == subject:
+            claims = {**claims, "email_verified": False, **more}
     texts = {name: value for name, value in claims.items() if isinstance(value, str)}
     names = (texts.get(name, "") for name in ("preferred_username", "name", "email"))
     is_verified = claims.get("email_verified") in (True, "true")

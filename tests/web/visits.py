@@ -37,3 +37,20 @@ def problem(response, status):
     assert response.json["status"] == status
     assert response.json["title"]
     return response.json["detail"]
+
+
+def browser_of(app, account):
+    """Logged in without a password, whose hash is slow on purpose."""
+    client = app.test_client()
+    with client.session_transaction() as session:
+        session["_user_id"] = account.login_id
+    return client
+
+
+def new_link(response):
+    """The path and query of the link that a page has just made."""
+    return html.unescape(re.search(r'id="new-link">https?://[^/]+([^<]+)', response.text)[1])
+
+
+def reconfigure(site, **changes):
+    site.settings = site.settings.model_copy(update=changes)

@@ -9,7 +9,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from worldboard.errors import ForbiddenError, InputError
 from worldboard.schemas.accounts import TokenInfo
-from worldboard.store import _users, account_links, audit, registration, roles, teams
+from worldboard.store import _users, account_links, audit, people, registration, teams
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.api_tokens import by_token, create_token, revoke_token, tokens
@@ -63,8 +63,7 @@ def ensure(site: Site, name: str, *, admin: bool = False) -> Account:
             user = _users.add(session, name)
             audit.record(session, "account.create", user)
         if admin and not user.is_admin:
-            audit.record(session, "account.role", user, f"from {roles.role_of(user)} to admin")
-            roles.assign(user, "admin")
+            people.set_role(session, user, "admin")
     return account_of(user)
 
 

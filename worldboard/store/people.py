@@ -67,7 +67,7 @@ def change(site: Site, who: int | str, wanted: PersonChange) -> Person:
         admins = _lock_admins(session)
         user = teams.lock_user(session, _users.find(session, who).id)
         if wanted.role is not None:
-            _set_role(session, user, wanted.role)
+            set_role(session, user, wanted.role)
         if wanted.suspended is not None:
             _set_suspended(session, user, wanted.suspended)
         if admins == [user.id] and (user.suspended_at or not user.is_admin):
@@ -89,13 +89,7 @@ def describe(user: User) -> Person:
     )
 
 
-def _lock_admins(session: Session) -> list[int]:
-    """So that two admins cannot each demote the other at once."""
-    active = select(User.id).where(col(User.is_admin), col(User.suspended_at).is_(None))
-    return list(session.exec(active.order_by(col(User.id)).with_for_update(key_share=True)))
-
-
-def _set_role(session: Session, user: User, role: Role) -> None:
+def set_role(session: Session, user: User, role: Role) -> None:
     if (old := roles.role_of(user)) == role:
         return
     roles.assign(user, role)
@@ -107,6 +101,12 @@ def _set_role(session: Session, user: User, role: Role) -> None:
         # A link that was made for a member must not open an admin's account.
         account_links.end_all(session, user, "password")
     audit.record(session, "account.role", user, f"from {old} to {role}")
+
+
+def _lock_admins(session: Session) -> list[int]:
+    """So that two admins cannot each demote the other at once."""
+    active = select(User.id).where(col(User.is_admin), col(User.suspended_at).is_(None))
+    return list(session.exec(active.order_by(col(User.id)).with_for_update(key_share=True)))
 
 
 def _set_suspended(session: Session, user: User, suspended: bool) -> None:
