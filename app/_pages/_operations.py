@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from worldboard.app._callers import administrator, login_required
+from worldboard.app._callers import administrator
 from worldboard.app._current import current_site
 from worldboard.app._monitoring import current_probes
 from worldboard.app._pages._wording import counted
@@ -14,7 +14,6 @@ pages = APIBlueprint("operations", __name__, url_prefix="/admin", enable_openapi
 
 
 @pages.get("")
-@login_required
 def overview() -> str:
     administrator()
     readiness = current_probes().report(with_causes=True)
@@ -22,7 +21,6 @@ def overview() -> str:
 
 
 @pages.post("/submissions/<id>/retry")
-@login_required
 def retry(id: str) -> ResponseReturnValue:
     retried = retries.retry(current_site(), administrator(), id)
     state = "is queued again" if retried.queued else "is under way"
@@ -32,7 +30,6 @@ def retry(id: str) -> ResponseReturnValue:
 
 
 @pages.post("/jobs/<int:job_id>/run")
-@login_required
 def run_job(job_id: int) -> ResponseReturnValue:
     retries.run_now(current_site(), administrator(), job_id)
     flash(f"Job {job_id} is due now.")

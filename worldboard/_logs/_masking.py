@@ -18,10 +18,10 @@ _PATTERNS = tuple(
         r"(://)[^\s/:@]{0,256}(?::\S{0,512})?(?=@)",
         r"(\b(?:bearer|basic) )(?=[a-z]*[\d_=+/-])[\w.~+/=-]{12,}",
         r"(\b(?:authorization|cookie)['\"]?: )[^\n]+",
-        r"(\bwb_)[\w-]{16,}",
+        # API tokens, and the codes in invitations and reset links.
+        r"(\bwb_|\b)[0-9a-f]{48}\b",
         r"((?:password|secret|token|signature|credential|[_-]key|key_id|[?&;](?:code|state|next))=)"
         r"[^\s&'\"]+",
-        r"(/(?:reset|invit|join)[a-z-]{0,20}/)[\w.~%=-]{8,}",
         # What SQLAlchemy and PostgreSQL quote of the rows in a statement that failed.
         r"(\[parameters: )[^\n]+(?=\])",
         r"(\bDETAIL:  (?:Failing row contains|Key) )[^\n]+",
@@ -42,6 +42,8 @@ def _in_environment() -> list[str]:
     for name in os.environ:
         if _SECRET_VARIABLE.fullmatch(name):
             found.add(os.environ[name])
+        elif name == "WORLDBOARD_REGISTRY_LOGINS":
+            found |= {each.partition("=")[2].partition(":")[2] for each in os.environ[name].split()}
         elif name.startswith("WORLDBOARD_") and (url := _URL_PASSWORD.search(os.environ[name])):
             found |= {url[1], unquote(url[1])}
     return sorted((each for each in found if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)

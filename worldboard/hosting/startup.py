@@ -23,7 +23,7 @@ _REMINDER_SECONDS = 10
 _WAITING_WILL_NOT_HELP = re.compile(
     r"authentication failed|does not exist|no pg_hba\.conf entry|no password supplied"
     r"|invalid connection option|invalid \w+ value|invalid port number|permission denied for"
-    r"|InvalidAccessKeyId|SignatureDoesNotMatch|403 Forbidden"
+    r"|Check the keys and region"
 )
 
 log = logging.getLogger("worldboard")
@@ -36,11 +36,10 @@ def open_when_up(settings: Settings) -> Site:
         # A container's first process ignores a signal for which it has no handler.
         before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         stack.callback(signal.signal, signal.SIGTERM, before)
-        if not settings.database_url.startswith("sqlite:"):
-            _await("database", lambda: _reach_database(settings), deadline)
         # A file that fails is not starting up, so only servers are waited for.
-        in_folder = "://" not in settings.blob_url.removeprefix("file://")
-        if in_folder:
+        if inspection.database_file(settings) is None:
+            _await("database", lambda: _reach_database(settings), deadline)
+        if inspection.blob_folder(settings):
             return _open(settings)
         return _await("blob store", lambda: _open_with_blobs(settings), deadline)
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+WorkerState = Literal["idle", "busy", "draining", "unfit", "silent"]
+
 
 class PartCheck(BaseModel):
     ok: bool
@@ -55,7 +57,7 @@ class WorkerReport(BaseModel):
     id: str
     host: str
     resources: list[str]
-    state: Literal["idle", "busy", "draining", "silent"]
+    state: WorkerState = Field(description="`unfit` if its sandboxes or blobs do not work.")
     seen_at: datetime
     jobs: list[OpenJob]
 

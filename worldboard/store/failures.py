@@ -6,72 +6,105 @@ from sqlmodel import Session, and_, col, or_
 
 from worldboard.schemas.operations import Failure
 from worldboard.store import intake, wording
-from worldboard.store.tables import Submission, Team, Version
+from worldboard.store.tables import Submission, Team, Version, now
+from worldboard.store.tables._submissions import AWAITED
+from worldboard.store.tables._uploads import Upload
 from worldboard.tracks import all_tracks
 
-_OUR_OPENINGS = ("The service could not", "This benchmark", "Under the runtime")
-"""How the errors start with which the site gives up, or says what it lacks."""
+_OUR_WORDS = (
+    "The service could not %",
+    "This needs a worker %",
+    "This benchmark%",
+    "Under the runtime %",
+    "The upstream % The organiser must %",
+    "The upstream % Set needs_key %",
+)
+"""Of the errors with which the site gives up, or says what it lacks."""
+_SHOWN = ("name", "error", "ended_at", "episodes_done", "episodes_total", "charged")
 
 
 def is_ours() -> ColumnElement[bool]:
     """A condition on a failed submission joined to its version.
 
-    Our faults are never charged. Where no fault would be, the error's words decide.
+    Our faults are never charged. Where the sender's may be free too, the error's words decide.
     """
     taking_outputs = [track.name for track in all_tracks() if wording.outputs_of(track.name)]
-    is_free_anyway = or_(
+    may_be_free = or_(
         col(Submission.rerun_of).is_not(None),
+        col(Submission.upload_id).is_not(None),
+        col(Submission.image).is_not(None),
         col(Version.draft),
         col(Version.track).in_(taking_outputs),
     )
-    says_so = or_(*(col(Submission.error).startswith(words) for words in _OUR_OPENINGS))
+    says_so = or_(*(col(Submission.error).like(words) for words in _OUR_WORDS))
     is_baseline = col(Submission.user_id).is_(None)
-    return or_(is_baseline, and_(~col(Submission.charged), or_(~is_free_anyway, says_so)))
-
-
-def successor() -> ScalarSelect[str]:
-    """The live submission that has since taken this one's place. A baseline goes by its name."""
-    other = aliased(Submission)
-    is_same = case(
-        (col(Submission.user_id).is_(None), col(other.name) == Submission.name),
-        else_=col(other.blob) == Submission.blob,
-    )
-    later = select(col(other.id)).where(
-        col(other.version_id) == Submission.version_id,
-        col(other.team_id) == Submission.team_id,
-        col(other.status).in_(intake.ALIVE),
-        is_same,
-    )
-    return later.limit(1).correlate(Submission).scalar_subquery()
-
-
-def obstacle(version: Version, successor_id: str | None) -> str | None:
-    if version.is_over:
-        return f"{version} has closed, and its board takes no more entries."
-    if successor_id is not None:
-        return f"The same upload has since been submitted again, as {successor_id}."
-    return None
+    return or_(is_baseline, and_(~col(Submission.charged), or_(~may_be_free, says_so)))
 
 
 def recent(session: Session, most: int, *, ours: bool) -> list[Failure]:
-    shown = ("name", "error", "ended_at", "episodes_done", "episodes_total", "charged")
+    return _failures(session, is_ours() if ours else ~is_ours(), most)
+
+
+def obstacle_to_retrying(session: Session, submission_id: str) -> str | None:
+    """For one that has failed."""
+    return _failures(session, col(Submission.id) == submission_id, 1)[0].obstacle
+
+
+def _failures(session: Session, which: ColumnElement[bool], most: int) -> list[Failure]:
     query = (
-        select(Version, col(Submission.id), col(Team.name), successor())
-        .add_columns(*(getattr(Submission, name) for name in shown))
+        select(Version, col(Submission.id), col(Team.name), _successor(), _has_expired())
+        .add_columns(*(getattr(Submission, name) for name in _SHOWN))
         .join_from(Submission, Version)
         .join_from(Submission, Team)
-        .where(col(Submission.status) == "failed", is_ours() if ours else ~is_ours())
+        .where(col(Submission.status) == "failed", which)
         .order_by(col(Submission.ended_at).desc(), col(Submission.id))
         .limit(most)
     )
+    rows = session.exec(query)  # type: ignore[call-overload]
     return [
         Failure(
             submission=submission_id,
             team=team,
             benchmark=version.slug,
             version=version.number,
-            obstacle=obstacle(version, successor_id),
-            **dict(zip(shown, values, strict=True)),
+            obstacle=_obstacle(version, successor_id, has_expired),
+            **dict(zip(_SHOWN, values, strict=True)),
         )
-        for version, submission_id, team, successor_id, *values in session.exec(query)  # type: ignore[call-overload]
+        for version, submission_id, team, successor_id, has_expired, *values in rows
     ]
+
+
+def _obstacle(version: Version, successor_id: str | None, has_expired: bool) -> str | None:
+    if version.is_over:
+        return f"{version} has closed, and its board takes no more entries."
+    if successor_id is not None:
+        return f"The same upload has been submitted again, as {successor_id}."
+    if has_expired:
+        return "Its parts were never joined, and have expired. The team must send it again."
+    return None
+
+
+def _successor() -> ScalarSelect[str]:
+    """The live submission that stands in this one's place. A baseline goes by its name."""
+    other = aliased(Submission)
+    is_same_upload = or_(
+        and_(col(other.blob) == Submission.blob, col(other.blob) != AWAITED),
+        col(other.image_digest) == Submission.image_digest,
+        col(other.parts_digest) == Submission.parts_digest,
+    )
+    is_baseline = col(Submission.user_id).is_(None)
+    live = select(col(other.id)).where(
+        col(other.version_id) == Submission.version_id,
+        col(other.team_id) == Submission.team_id,
+        col(other.status).in_(intake.ALIVE),
+        case((is_baseline, col(other.name) == Submission.name), else_=is_same_upload),
+    )
+    return live.limit(1).correlate(Submission).scalar_subquery()
+
+
+def _has_expired() -> ColumnElement[bool]:
+    kept = select(Upload).where(
+        col(Upload.id) == Submission.upload_id, col(Upload.expires_at) > now()
+    )
+    in_parts = and_(col(Submission.blob) == AWAITED, col(Submission.upload_id).is_not(None))
+    return and_(in_parts, ~kept.correlate(Submission).exists())

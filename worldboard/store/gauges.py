@@ -10,13 +10,13 @@ from sqlalchemy import ColumnElement, case, select
 from sqlmodel import Session, col, func
 
 from worldboard.schemas import Status
+from worldboard.schemas.operations import WorkerState
 from worldboard.store import failures, operations
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Submission, Version, now
+from worldboard.store.tables import Job, Submission, Version
 
 _KINDS = ("prepare", "play", "rank", "conditions", "views", "import")
 _JOB_STATES = ("waiting", "running", "delayed")
-_WORKER_STATES = ("idle", "busy", "draining", "silent")
 
 _Values = Mapping[tuple[str, ...], float]
 
@@ -35,12 +35,12 @@ def read(site: Site) -> list[Gauge]:
 
 
 def _of_work(site: Site, session: Session) -> list[Gauge]:
-    moment = now()
-    staff = operations.worker_reports(site, session, moment)
+    moment = operations.present(session)
+    staff = operations.worker_reports(site.settings, session, moment)
     queues = operations.resource_queues(session, moment, staff)
     resources = [queue.resource for queue in queues]
     jobs = _counted(session, col(Job.kind), col(Job.resource), operations.job_state(moment))
-    retrying = _counted(session, col(Job.kind), where=operations.is_retrying())
+    retrying = _counted(session, col(Job.kind), where=operations.is_retrying(moment))
     waits = {(it.resource,): (moment - (it.waiting_since or moment)) for it in queues}
     return [
         Gauge(
@@ -65,7 +65,7 @@ def _of_work(site: Site, session: Session) -> list[Gauge]:
             "workers",
             "Workers that the database knows.",
             ("state",),
-            _with_zeros(Counter((each.state,) for each in staff), _WORKER_STATES),
+            _with_zeros(Counter((each.state,) for each in staff), get_args(WorkerState)),
         ),
         Gauge(
             "queue_workers",

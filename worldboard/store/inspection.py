@@ -1,17 +1,38 @@
 """Looks at a site's database without opening the site, which would make or upgrade it."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
-from sqlalchemy import Engine
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
-from sqlmodel import Session, col, select
+from sqlmodel import Session, SQLModel, col, func, select
 
 from worldboard._logs import masked
 from worldboard.errors import PlatformError
 from worldboard.store import _database
 from worldboard.store._settings import Settings
-from worldboard.store.tables import Version
+from worldboard.store._vault import Vault
+from worldboard.store.tables import EpisodeResult, Installation, ModelKey, Submission, Version, now
+from worldboard.store.tables._submissions import AWAITED
+
+
+def database_file(settings: Settings) -> Path | None:
+    """None unless it is SQLite."""
+    _, is_sqlite, path = settings.database_url.partition("sqlite:///")
+    return Path(path) if is_sqlite else None
+
+
+def blob_folder(settings: Settings) -> Path | None:
+    """None if the blobs are on a server."""
+    address = settings.blob_url
+    if address.startswith("file://"):
+        return Path(unquote(urlsplit(address).path))
+    return Path(address) if address and ":/" not in address else None
 
 
 @contextmanager
@@ -44,3 +65,63 @@ def manifest_keys(engine: Engine, most: int) -> list[str]:
     with Session(engine) as session:
         newest = select(Version.digest).order_by(col(Version.id).desc())
         return list(session.exec(newest.limit(most)))
+
+
+def schema_of(engine: Engine) -> tuple[str | None, list[str]]:
+    """Its revision, and those that this release knows, the latest first."""
+    with engine.connect() as connection:
+        scripts = ScriptDirectory.from_config(_database.alembic_config(connection))
+        current = MigrationContext.configure(connection).get_current_revision()
+    return current, [script.revision for script in scripts.walk_revisions()]
+
+
+def missing_columns(engine: Engine) -> list[str]:
+    """As TABLE.COLUMN."""
+    tables = inspect(engine).get_multi_columns()
+    present = {f"{table}.{it['name']}" for (_, table), columns in tables.items() for it in columns}
+    needed = (column for table in SQLModel.metadata.tables.values() for column in table.columns)
+    return sorted({f"{column.table.name}.{column.name}" for column in needed} - present)
+
+
+def damage_of(engine: Engine) -> str | None:
+    """PostgreSQL looks after its own files."""
+    if engine.dialect.name != "sqlite":
+        return None
+    with engine.connect() as connection:
+        verdict: str = connection.scalar(text("PRAGMA quick_check(1)"))
+    return None if verdict == "ok" else verdict
+
+
+def obstacle_to_writing(engine: Engine) -> str | None:
+    if engine.dialect.name == "sqlite":
+        may_write = os.access(str(engine.url.database), os.W_OK)
+        return None if may_write else "This user may not write to the database's file."
+    with engine.connect() as connection:
+        read_only = connection.scalar(text("SHOW transaction_read_only"))
+    return "The database is read-only." if read_only == "on" else None
+
+
+def seconds_ahead(session: Session) -> float:
+    """How far this machine's clock is ahead of PostgreSQL's."""
+    session.connection()
+    before = now()
+    theirs = session.exec(select(func.clock_timestamp())).one()
+    return float((before + (now() - before) / 2 - theirs).total_seconds())
+
+
+def sample_of_blobs(session: Session, each: int) -> list[str]:
+    """Keys drawn at random from the manifests, the uploads and the evidence."""
+    keys: set[str] = set()
+    for column in (Version.digest, Submission.blob, EpisodeResult.evidence_blob):
+        keys.update(session.exec(select(column).order_by(func.random()).limit(each)))
+    return sorted(keys - {AWAITED})
+
+
+def count_model_keys(session: Session, vault: Vault | None) -> tuple[int, int]:
+    """All that are stored, and those of them that the vault does not open."""
+    site_id = session.exec(select(Installation.site_id)).first() or ""
+    opened = [
+        vault and vault.open(row.sealed, [site_id, row.owner, row.upstream, row.origin])
+        for row in session.exec(select(ModelKey))
+    ]
+    return len(opened), opened.count(None)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, Select, case, distinct, select
 from sqlmodel import Session, and_, col, func, or_
@@ -15,29 +15,36 @@ from worldboard.schemas.operations import (
     SiteOverview,
     TeamQueue,
     WorkerReport,
+    WorkerState,
 )
-from worldboard.store import failures
+from worldboard.store import failures, submissions
+from worldboard.store._clock import database_time
+from worldboard.store._settings import Settings
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Submission, Team, Version, Worker, now
+from worldboard.store.tables import Job, Submission, Team, Version, Worker
 
 MOST_LISTED = 50
 
 
 def overview(site: Site, readiness: Readiness) -> SiteOverview:
     with site.consistent() as session:
-        moment = now()
-        staff = worker_reports(site, session, moment)
-        retrying = _jobs(moment).where(is_retrying()).limit(MOST_LISTED)
+        moment = present(session)
+        staff = worker_reports(site.settings, session, moment)
         return SiteOverview(
             readiness=readiness,
             queues=resource_queues(session, moment, staff),
             teams=_team_queues(session, moment),
             workers=staff,
-            retrying=_described(session, retrying),
+            retrying=retrying_jobs(session, moment),
             our_failures=failures.recent(session, MOST_LISTED, ours=True),
             their_failures=failures.recent(session, MOST_LISTED, ours=False),
             most_listed=MOST_LISTED,
         )
+
+
+def present(session: Session) -> datetime:
+    """By the clock that leases go by."""
+    return database_time(session.connection())
 
 
 def job_state(moment: datetime) -> ColumnElement[str]:
@@ -49,27 +56,44 @@ def job_state(moment: datetime) -> ColumnElement[str]:
     )
 
 
-def is_retrying() -> ColumnElement[bool]:
+def is_retrying(moment: datetime) -> ColumnElement[bool]:
     """An attempt has failed since the job last made progress."""
-    return or_(Job.attempts > 1, and_(Job.attempts > 0, col(Job.leased_until).is_(None)))
+    was_let_go = and_(Job.attempts > 0, col(Job.leased_until).is_(None))
+    # An attempt that an outage spoilt is not counted, and shows only in the pause after it.
+    is_paused = and_(col(Job.last_error).is_not(None), Job.not_before > moment)
+    return or_(Job.attempts > 1, was_let_go, is_paused)
 
 
-def worker_reports(site: Site, session: Session, moment: datetime) -> list[WorkerReport]:
+def retrying_jobs(session: Session, moment: datetime) -> list[OpenJob]:
+    return _described(session, _jobs(moment).where(is_retrying(moment)).limit(MOST_LISTED))
+
+
+def stranded_submissions(session: Session) -> list[str]:
+    """Unfinished, and with no job. Only a damaged or hand-edited database has any."""
+    has_job = select(Job).where(col(Job.submission_id) == Submission.id).exists()
+    unfinished = col(Submission.status).in_(submissions.UNFINISHED)
+    stranded = select(col(Submission.id)).where(unfinished, ~has_job)
+    return list(session.scalars(stranded.limit(MOST_LISTED)))
+
+
+def worker_reports(settings: Settings, session: Session, moment: datetime) -> list[WorkerReport]:
     held = defaultdict(list)
     for job in _described(session, _jobs(moment).where(col(Job.leased_until) > moment)):
         held[job.worker].append(job)
-    heard_since = moment - timedelta(seconds=site.settings.lease_seconds)
+    heard_since = moment - timedelta(seconds=settings.lease_seconds)
 
-    def state(worker: Worker) -> Literal["idle", "busy", "draining", "silent"]:
+    def state(worker: Worker) -> WorkerState:
         if worker.seen_at <= heard_since:
             return "silent"
-        return "draining" if worker.draining else "busy" if held[worker.id] else "idle"
+        if worker.draining:
+            return "draining"
+        return "unfit" if not worker.resources else "busy" if held[worker.id] else "idle"
 
     return [
         WorkerReport(
             id=worker.id,
             host=worker.host,
-            resources=worker.resources.split(","),
+            resources=worker.resources.replace(",", " ").split(),
             state=state(worker),
             seen_at=worker.seen_at,
             jobs=held[worker.id],
@@ -95,9 +119,9 @@ def resource_queues(
 
 
 def _team_queues(session: Session, moment: datetime) -> list[TeamQueue]:
-    submissions = func.count(distinct(col(Job.submission_id))).label("submissions")
+    open_submissions = func.count(distinct(col(Job.submission_id))).label("submissions")
     query = (
-        select(col(Team.name).label("team"), submissions, *_backlog(moment))
+        select(col(Team.name).label("team"), open_submissions, *_backlog(moment))
         .select_from(Job)
         .outerjoin(Submission, col(Submission.id) == Job.submission_id)
         .outerjoin(Team, col(Team.id) == Submission.team_id)

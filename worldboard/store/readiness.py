@@ -10,16 +10,16 @@ from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import text
 from sqlmodel import col, select
 
 from worldboard._logs import masked
 from worldboard.errors import PlatformError
 from worldboard.schemas.operations import PartCheck, Readiness
-from worldboard.store import workers
+from worldboard.store import inspection, workers
+from worldboard.store._clock import database_time
 from worldboard.store._site import Site
 from worldboard.store.probing import in_background
-from worldboard.store.tables import Installation, Worker, now
+from worldboard.store.tables import Installation, Worker
 
 PATIENCE_SECONDS = 2.0
 FRESH_SECONDS = 1.0
@@ -31,23 +31,23 @@ log = logging.getLogger(__name__)
 
 
 def is_live_worker(site: Site) -> bool:
-    """Whether the site counts this very process among its live workers."""
-    heard = select(Worker.id).where(
+    """Whether this very process reports to the database, and has sandboxes that work."""
+    heard = select(Worker.seen_at).where(
         col(Worker.id).startswith(f"{os.getpid()}-"),
         Worker.host == socket.gethostname(),
-        Worker.seen_at > now() - timedelta(seconds=site.settings.lease_seconds),
+        Worker.resources != "",
     )
     with site.reading() as session:
-        return session.exec(heard).first() is not None
+        lease = timedelta(seconds=site.settings.lease_seconds)
+        since = database_time(session.connection()) - lease
+        return any(seen_at > since for seen_at in session.exec(heard))
 
 
 def _ask_database(site: Site) -> str:
     with site.reading() as session:
         session.exec(select(Installation.id)).one()
-        if site.engine.dialect.name != "sqlite":
-            read_only = session.connection().scalar(text("SHOW transaction_read_only"))
-            if read_only == "on":
-                raise PlatformError("The database is read-only.")
+    if obstacle := inspection.obstacle_to_writing(site.engine):
+        raise PlatformError(obstacle)
     return "It answers."
 
 

@@ -1,13 +1,14 @@
 """What an admin does about a fault: run a failed submission again, or a job without its pause."""
 
-from sqlmodel import col, select
+from sqlmodel import Session, select
 
 from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas.operations import Hastened, Retried
 from worldboard.store import audit, batches, benchmarks, conditions, failures, intake, submissions
+from worldboard.store._clock import database_time
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.tables import Job, Submission, Team, Version, now
+from worldboard.store.tables import Job, Submission, Team, Version
 
 
 def retry(site: Site, admin: Account, submission_id: str) -> Retried:
@@ -23,20 +24,16 @@ def retry(site: Site, admin: Account, submission_id: str) -> Retried:
         submission = submissions.lock(session, found.id) or found
         kept = submission.episodes_done
         if submission.status in submissions.UNFINISHED:
-            return Retried(submission=submission.id, queued=False, episodes_kept=kept)
-        if submission.status != "failed":
+            if session.exec(select(Job.id).filter_by(submission_id=submission.id)).first():
+                return Retried(submission=submission.id, queued=False, episodes_kept=kept)
+            # Stranded, as only a damaged database can leave one.
+        elif submission.status == "failed":
+            _reopen(site, session, submission)
+        else:
             ending = "was cancelled" if submission.status == "cancelled" else "is scored"
             raise ConflictError(
                 f"Submission {submission.id} {ending}. Only one that failed can be retried."
             )
-        session.get_one(Team, submission.team_id, with_for_update={"key_share": True})
-        version = session.get_one(Version, submission.version_id, with_for_update={"read": True})
-        successor = select(failures.successor()).select_from(Submission)
-        successor_id = session.exec(successor.where(col(Submission.id) == submission.id)).one()
-        if obstacle := failures.obstacle(version, successor_id):
-            raise ConflictError(f"Submission {submission.id} cannot be retried. {obstacle}")
-        intake.check_scorer(site, version)
-        _reopen(submission)
         site.add_job(session, batches.job_of(submission, "prepare"))
         audit.record(session, "submission.retry", submission.id, by=admin)
     return Retried(submission=submission.id, queued=True, episodes_kept=kept)
@@ -50,14 +47,20 @@ def run_now(site: Site, admin: Account, job_id: int) -> Hastened:
         job = session.get(Job, job_id, with_for_update=True)
         if job is None:
             raise NotFoundError(f"There is no job {job_id}. It may have ended meanwhile.")
-        if is_delayed := job.leased_until is None and job.not_before > now():
-            job.not_before = now()
+        moment = database_time(session.connection())
+        if is_delayed := job.leased_until is None and job.not_before > moment:
+            job.not_before = moment
             site.add_job(session, job)
             audit.record(session, "job.run", str(job_id), job.submission_id or "", by=admin)
     return Hastened(job=job_id, was_delayed=is_delayed)
 
 
-def _reopen(submission: Submission) -> None:
+def _reopen(site: Site, session: Session, submission: Submission) -> None:
+    session.get_one(Team, submission.team_id, with_for_update={"key_share": True})
+    version = session.get_one(Version, submission.version_id, with_for_update={"read": True})
+    if obstacle := failures.obstacle_to_retrying(session, submission.id):
+        raise ConflictError(f"Submission {submission.id} cannot be retried. {obstacle}")
+    intake.check_scorer(site, version)
     submission.status, submission.stage = "queued", "waiting"
     submission.error = submission.ended_at = submission.heartbeat_at = None
     # Its failure cancelled them: a team can do so only once it is scored.
