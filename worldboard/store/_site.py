@@ -3,12 +3,13 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Self
 
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session
 
-from worldboard.store import _database
+from worldboard.store import _claims, _database
 from worldboard.store._settings import Settings
 from worldboard.store.blobs import open_blobs
 from worldboard.store.queue import WakeQueue
@@ -31,6 +32,7 @@ class Site:
         self.secret = bytes.fromhex(installation.secret)
         """What hidden splits are drawn from."""
         self.cookie_key = installation.cookie_key
+        self.blobs.before_first_write = partial(_claims.claim, self.id, self.engine, self.blobs)
         self.queue = WakeQueue(settings.redis_url, self.id)
 
     @contextmanager

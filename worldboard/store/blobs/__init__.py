@@ -1,8 +1,17 @@
 """Files kept under their SHA-256: uploads, benchmark data, evidence and logs."""
 
 from worldboard.store.blobs._blobs import Blobs, MissingBlob, Stored, is_key
-from worldboard.store.blobs._folder import FolderBlobs
+from worldboard.store.blobs._folder import FolderBlobs, sync
 from worldboard.store.blobs._opening import open_blobs
 from worldboard.store.blobs._staged import StagedBlob
 
-__all__ = ["Blobs", "FolderBlobs", "MissingBlob", "StagedBlob", "Stored", "is_key", "open_blobs"]
+__all__ = [
+    "Blobs",
+    "FolderBlobs",
+    "MissingBlob",
+    "StagedBlob",
+    "Stored",
+    "is_key",
+    "open_blobs",
+    "sync",
+]

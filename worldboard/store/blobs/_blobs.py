@@ -4,6 +4,7 @@ ab/ab12…      a blob
 trash/ab12…   a blob that no row needed at the last collection. It can still be read
 sites/NAME    a site that keeps blobs here
 notes/NAME    when something last happened
+checks/N      written to see that S3 takes writes
 """
 
 import hashlib
@@ -47,7 +48,7 @@ class Blobs(ABC):
 
     def __init__(self, staging: Path) -> None:
         self._staging = staging
-        self.before_first_write: Callable[[], None] | None = None
+        self.before_first_write: Callable[[], object] | None = None
         """Called before each write, until it has once succeeded."""
 
     @abstractmethod
@@ -83,6 +84,9 @@ class Blobs(ABC):
         if digest.hexdigest() != key:
             raise MissingBlob(f"Blob {key} in {self} is damaged. Restore it from a backup.")
 
+    def size(self, key: str) -> int:
+        return self._find(key, self._size)
+
     @abstractmethod
     def path(self, key: str) -> Path:
         """A local file, not to be changed. Open it within ten minutes, or ask again."""
@@ -111,6 +115,11 @@ class Blobs(ABC):
             self._move(place_of(key), f"trash/{key}")
 
     def take_from_trash(self, key: str) -> None:
+        with suppress(FileNotFoundError):
+            # Stored again since, and perhaps to mend damage.
+            if self._size(place_of(key)) == self._size(f"trash/{key}"):
+                self.delete_from_trash(key)
+                return
         with suppress(FileNotFoundError):
             self._move(f"trash/{key}", place_of(key))
 
@@ -155,6 +164,10 @@ class Blobs(ABC):
     @abstractmethod
     def _read(self, name: str) -> Iterable[bytes]:
         """Raises FileNotFoundError at once."""
+
+    @abstractmethod
+    def _size(self, name: str) -> int:
+        """Raises FileNotFoundError."""
 
     @abstractmethod
     def _list(self, folder: str) -> Iterator[Stored]:

@@ -1,5 +1,6 @@
 """Blobs in a folder."""
 
+import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,8 +33,7 @@ class FolderBlobs(Blobs):
         return str(self.root)
 
     def path(self, key: str) -> Path:
-        with disk_faults(self.root, _UNREADABLE):
-            return self._find(key, self._existing)
+        return self._find(key, self._existing)
 
     def check(self) -> None:
         check_staging(self._staging)
@@ -42,20 +42,30 @@ class FolderBlobs(Blobs):
         discard_stale(self._staging)
 
     def _existing(self, name: str) -> Path:
-        path = self.root / name
-        path.stat()
-        return path
+        self._size(name)
+        return self.root / name
+
+    def _size(self, name: str) -> int:
+        with disk_faults(self.root, _UNREADABLE), suppress(FileNotFoundError):
+            return (self.root / name).stat().st_size
+        raise FileNotFoundError(name)
 
     def _store(self, staged: StagedBlob, name: str) -> None:
         target = self.root / name
         with disk_faults(self.root):
             # Failing that, it is missing or another user's, and is replaced.
             with suppress(FileNotFoundError, PermissionError):
-                if target.stat().st_size == staged.size:
+                if self._holds(target, staged):
                     os.utime(target)
                     return
             os.fsync(staged.fileno())
             self._rename(staged.path, target)
+
+    @staticmethod
+    def _holds(target: Path, staged: StagedBlob) -> bool:
+        """Damage is mended by storing the blob again."""
+        with target.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == staged.digest
 
     def _rename(self, source: Path, target: Path) -> None:
         if not target.parent.exists():

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -33,6 +34,8 @@ _MOST_PARTS = 10_000
 _LARGEST_COPY_BYTES = 5 << 30
 _PART_TIMEOUTS = 6
 _CHECK_HOLDS_SECONDS = 2
+# Several, so that the checks of many processes seldom wait for each other.
+_CHECK_KEYS = 256
 
 _log = logging.getLogger(__name__)
 
@@ -47,6 +50,7 @@ class S3Blobs(Blobs):
         # The wait for a reply includes the time that its request takes to send.
         self._patient = _client(address, address.timeout * _PART_TIMEOUTS)
         self._writable_until = 0.0
+        self._making = f"`aws s3 mb s3://{address.bucket} --endpoint-url {address.endpoint}`"
 
     def __str__(self) -> str:
         return str(self._address)
@@ -69,7 +73,7 @@ class S3Blobs(Blobs):
         if time.monotonic() >= self._writable_until:
             self._cache.make_folders()
             check_staging(self._staging)
-            self.note("checked")
+            self._mark(f"checks/{secrets.randbelow(_CHECK_KEYS)}")
             self._writable_until = time.monotonic() + _CHECK_HOLDS_SECONDS
 
     def discard_abandoned(self) -> None:
@@ -88,11 +92,16 @@ class S3Blobs(Blobs):
 
     def _store(self, staged: StagedBlob, name: str) -> None:
         if staged.size <= _SMALL_BYTES:
-            self._write(lambda: self._quick.put(name, staged.path, use_multipart=False))
-        elif self._size(name) != staged.size:
+            # Many episodes leave the same log, and SeaweedFS makes writers of one key wait.
+            data = staged.path.read_bytes()
+            with suppress(FileNotFoundError):
+                if b"".join(self._read(name)) == data:
+                    return
+            self._write(lambda: self._quick.put(name, data))
+        elif not self._holds(name, staged.size):
             self._write(lambda: self._send(name, staged.path, staged.size))
 
-    def _send(self, name: str, source: Path | Iterator[bytes], size: int) -> None:
+    def _send(self, name: str, source: Path, size: int) -> None:
         part = max(_PART_BYTES, size // _MOST_PARTS + 1)
         self._patient.put(name, source, chunk_size=part, max_concurrency=_PARTS_AT_ONCE)
 
@@ -109,17 +118,19 @@ class S3Blobs(Blobs):
             with self._faults():
                 attempt()
         except (httpx.HTTPError, FileNotFoundError) as error:
-            address = self._address
             raise PlatformError(
                 f"The bucket of {self} does not exist, and could not be made: "
-                f"{self._cause(error)}. Make it with "
-                f"`aws s3 mb s3://{address.bucket} --endpoint-url {address.endpoint}`."
+                f"{self._cause(error)}. Make it with {self._making}."
             ) from None
 
-    def _size(self, name: str) -> int | None:
-        with suppress(FileNotFoundError), self._faults():
+    def _size(self, name: str) -> int:
+        with self._faults():
             return self._quick.head(name)["size"]
-        return None
+
+    def _holds(self, name: str, size: int) -> bool:
+        with suppress(FileNotFoundError):
+            return self._size(name) == size
+        return False
 
     def _read(self, name: str) -> Iterator[bytes]:
         with self._faults():
@@ -138,14 +149,19 @@ class S3Blobs(Blobs):
                     yield Stored(name, found["size"], found["last_modified"].timestamp())
 
     def _move(self, source: str, target: str) -> None:
-        with self._faults():
-            size = self._quick.head(source)["size"]
-            if size <= _LARGEST_COPY_BYTES:
+        size = self._size(source)
+        if size <= _LARGEST_COPY_BYTES:
+            with self._faults():
                 self._patient.copy(source, target)
-            else:
-                self._send(target, self._read(source), size)
+        else:
+            # obstore copies with one request, and cannot read one object while it writes another.
+            with self.stage() as staged:
+                for chunk in self._read(source):
+                    staged.write(chunk)
+                staged.flush()
+                self._write(lambda: self._send(target, staged.path, size))
         # A copy can fail after its status has said 200.
-        if self._size(target) != size:
+        if not self._holds(target, size):
             raise PlatformError(f"The blob store {self} did not copy {source} whole.")
         self._delete(source)
 
@@ -168,7 +184,8 @@ class S3Blobs(Blobs):
             cause = self._cause(error)
             refused = isinstance(error, PermissionDeniedError | UnauthenticatedError)
             advice = (
-                "Check the keys and region in WORLDBOARD_BLOB_URL, and what they may do"
+                "Check the keys and region in WORLDBOARD_BLOB_URL. If the bucket is new, make it "
+                f"with {self._making}"
                 if refused or "403 Forbidden" in cause
                 else "Check that it is running and has room"
             )
