@@ -17,6 +17,7 @@ from worldboard.app import (
     _monitoring,
     _pages,
     _problems,
+    _rates,
     _security,
 )
 from worldboard.store import Site
@@ -57,4 +58,5 @@ def create_app(site: Site) -> Flask:
     _problems.install(app)
     _api.install(app)
     _pages.install(app)
+    _rates.install(app, site)
     return app

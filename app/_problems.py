@@ -27,6 +27,7 @@ _STATUSES: dict[type[errors.InputError], int] = {
     errors.InputError: 422,
 }
 _DATABASE_DOWN = (sql.OperationalError, sql.InterfaceError, sql.TimeoutError)
+_RETRY_SECONDS = 5
 _TRY_LATER = "Try again later, and tell the organiser if it lasts."
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,10 @@ def status_of(error: errors.InputError) -> int:
 
 def _answer(error: Exception) -> Response:
     status, detail = _explain(error)
-    if status >= 500:
+    if status == 503:
+        # An outage fails every request alike, and a traceback for each would bury the log.
+        log.error("%s %r failed: %r", request.method, request.path, error)
+    elif status >= 500:
         log.error("%s %r failed", request.method, request.path, exc_info=error)
     problem = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail)
     if wants_json():
@@ -53,11 +57,13 @@ def _answer(error: Exception) -> Response:
         response = Response(render_template("error.html", problem=problem), status)
     if isinstance(error, http.HTTPException):
         response.headers.extend(pair for pair in error.get_headers() if pair[0] != "Content-Type")
+    if status in (503, 507):
+        response.headers.setdefault("Retry-After", str(_RETRY_SECONDS))
     return response
 
 
 def wants_json() -> bool:
-    in_api = request.path.startswith("/api/") or request.path == "/healthz"
+    in_api = request.path.startswith("/api/") or request.path in ("/healthz", "/readyz")
     return in_api or request.accept_mimetypes.best == MEDIA_TYPE
 
 
@@ -71,7 +77,7 @@ def _explain(error: Exception) -> tuple[int, str]:
     # What is our fault may quote paths and addresses, so its own words go only to the log.
     if _is_disk_full(error):
         return 507, f"The site's disk is full, so nothing was saved. {_TRY_LATER}"
-    if isinstance(error, _DATABASE_DOWN):
+    if _is_database_down(error):
         return 503, f"The site's database does not answer. {_TRY_LATER}"
     if isinstance(error, errors.PlatformError):
         return 503, f"The site cannot reach something that it stores. {_TRY_LATER}"
@@ -97,7 +103,8 @@ def _explain_http(error: http.HTTPException) -> str:
             methods = sorted(set(error.valid_methods or ()) - {"HEAD", "OPTIONS"})
             return f"This address does not take {request.method}. Use {' or '.join(methods)}."
         case http.RequestEntityTooLarge():
-            return f"This address takes at most {SMALL_BODY_BYTES // 1024} KiB. Send less."
+            most = request.max_content_length or SMALL_BODY_BYTES
+            return f"This address takes at most {most // 1024:,} KiB. Send less."
         case http.ClientDisconnected():
             return "The request broke off before its body was complete. Send it again."
         case CSRFError():
@@ -106,6 +113,13 @@ def _explain_http(error: http.HTTPException) -> str:
                 "try again. Cookies must be on."
             )
     return str(error.description)
+
+
+def _is_database_down(error: Exception) -> bool:
+    is_cut_off = isinstance(error, sql.DBAPIError) and error.connection_invalidated
+    # After a failover, the old primary takes no writes.
+    is_standby = getattr(getattr(error, "orig", None), "sqlstate", None) == "25006"
+    return isinstance(error, _DATABASE_DOWN) or is_cut_off or is_standby
 
 
 def _is_disk_full(error: Exception) -> bool:

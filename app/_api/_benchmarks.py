@@ -54,13 +54,11 @@ def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
     `next` names the version and the view, so a walk through the pages stays on one board.
     """
     site, view = current_site(), query.view
-    board = boards.read(
-        site, slug, query.version, view, reader=reader(), offset=query.offset, limit=query.limit
-    )
+    with boards.opened(site, slug, query.version, view, reader()) as opened:
+        board = opened.page(query.offset, query.limit)
+        siblings = list(map(agreements.in_brief, agreements.with_siblings(site, opened)))
     more = query.offset + query.limit < board.total
     next_page = query.next_page(more=more, slug=slug, version=board.version, **view.query)
-    with boards.opened(site, slug, board.version, view, reader()) as opened:
-        siblings = list(map(agreements.in_brief, agreements.with_siblings(site, opened)))
     return board.model_copy(update={"next": next_page, "siblings": siblings})
 
 

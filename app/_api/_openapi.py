@@ -123,6 +123,8 @@ def _finish_operation(operation: dict[str, Any], *, reads_token: bool) -> None:
     if reads_token:
         cause = "missing or wrong" if "security" in operation else "wrong"
         responses["401"] = _problem(f"The token is {cause}.")
+        responses.setdefault("429", _problem("A rate limit is reached: see `Retry-After`."))
+        responses.setdefault("503", _problem("The database or the blob store does not answer."))
         operation.setdefault("security", [{}, {NEEDS_TOKEN: []}])
     for schema in (each["schema"] for each in operation["parameters"] if each["in"] == "query"):
         responses["422"] = _problem("A query parameter is wrong.")

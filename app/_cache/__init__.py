@@ -9,7 +9,8 @@
 
 from flask import Flask
 
-from worldboard.app._cache import _views
+from worldboard.app._cache import _parts, _views
+from worldboard.app._cache._parts import shared
 from worldboard.app._cache._shelf import Shelf
 from worldboard.app._cache._shortcut import Shortcut
 from worldboard.app._cache._views import cached, is_cached
@@ -17,13 +18,13 @@ from worldboard.limits import MIB
 from worldboard.store import Site
 from worldboard.store.commits import CommitWatch
 
-__all__ = ["cached", "install", "is_cached"]
+__all__ = ["cached", "install", "is_cached", "shared"]
 
 
 def install(app: Flask, site: Site) -> None:
     """Call it before ProxyFix wraps the app, so that keys hold the public host and scheme."""
-    half = site.settings.board_cache_mib * MIB // 2
-    app.extensions[_views.EXTENSION] = Shelf(half)
+    third = site.settings.board_cache_mib * MIB // 3
+    app.extensions.update({_views.EXTENSION: Shelf(third), _parts.EXTENSION: Shelf(third)})
     app.wsgi_app = Shortcut(  # type: ignore[method-assign]
-        app.wsgi_app, CommitWatch(site.engine), Shelf(half)
+        app.wsgi_app, CommitWatch(site.engine), Shelf(third)
     )

@@ -41,6 +41,8 @@ class Offer:
     endpoint: str
     until: float
     """In seconds since 1970."""
+    is_logged_in: bool
+    """The request's cookie is one person's, so a cookie that the answer sets is theirs too."""
 
 
 class Answer:

@@ -65,7 +65,8 @@ class Shortcut:
             return body
         if hasattr(body, "close"):
             body.close()
-        answer = Answer(environ.pop(OFFER), held, epoch)
-        if not any(name == "Set-Cookie" for name, _ in held):
+        offer = environ.pop(OFFER)
+        answer = Answer(offer, held, epoch)
+        if offer.is_logged_in or not any(name == "Set-Cookie" for name, _ in held):
             self._shelf.put(key, answer, len(answer.rendering.body))
         return answer.send(environ, start_response)

@@ -13,12 +13,13 @@ from worldboard.app._cache._shelf import Shelf
 from worldboard.app._callers import reader, visitor
 from worldboard.app._current import current_site
 from worldboard.store import board_stamps
+from worldboard.store.accounts import Account
 
 EXTENSION = "worldboard.renderings"
 
 _UNCHECKED_SECONDS = 1
 """For what ages with no commit and at no stated time, such as a worker's last sign of life."""
-_KEPT_SECONDS = 60
+KEPT_SECONDS = 60
 """So that even a row that was edited by hand shows."""
 _CHOOSE_A_VIEW = ("family", "world", "group", "aggregate", "sealed")
 
@@ -54,14 +55,18 @@ def is_cached(view: Callable[..., Any]) -> bool:
     return hasattr(view, "is_cached")
 
 
+def read_stamp(slug: str | None, query: object) -> board_stamps.Stamp:
+    other_views = any(getattr(query, name, None) for name in _CHOOSE_A_VIEW)
+    return board_stamps.read(current_site(), slug, other_views=other_views)
+
+
 def _answer(
     render: Callable[[], Response], arguments: dict[str, Any], progress: Progress | None
 ) -> Response:
     slug, query = arguments.get("slug"), arguments.get("query")
-    other_views = any(getattr(query, name, None) for name in _CHOOSE_A_VIEW)
 
     def read_state() -> tuple[board_stamps.Stamp, object]:
-        stamp = board_stamps.read(current_site(), slug, other_views=other_views)
+        stamp = read_stamp(slug, query)
         return stamp, progress(str(slug)) if progress and stamp.is_busy else None
 
     started = time.time()
@@ -72,7 +77,8 @@ def _answer(
     is_page = "bearer" not in g
     caller = visitor() if is_page else reader()
     is_personal = is_page and (caller is not None or "_flashes" in session)
-    key = request.base_url, repr(query), repr((caller, dict(session))) if is_personal else None
+    cookie = repr(dict(session))
+    key = request.base_url, repr(query), (repr(caller), cookie) if is_personal else None
     shelf: Shelf[_Kept] = current_app.extensions[EXTENSION]
     with shelf.turn(key):
         kept = shelf.get(key)
@@ -81,23 +87,30 @@ def _answer(
             if response.status_code != 200:
                 return response
             rendering = Rendering(response.get_data(), list(response.headers), "csrf_token" in g)
-            kept = _Kept(rendering, state, started + _KEPT_SECONDS)
+            kept = _Kept(rendering, state, started + KEPT_SECONDS)
             is_for_all = is_personal or not rendering.holds_secret
             # A board that changed meanwhile may be in the rendering, and then change back.
-            if is_for_all and not session.modified and read_state() == state:
+            if is_for_all and repr(dict(session)) == cookie and read_state() == state:
                 _keep(shelf, key, kept)
         else:
             _keep(shelf, key, kept)
 
-    until = min(started + _UNCHECKED_SECONDS, kept.until)
-    if stamp.next_closing is not None:
-        until = min(until, stamp.next_closing.timestamp())
-    request.environ[OFFER] = Offer(kept.rendering, request.endpoint or "", until)
+    _offer(kept.rendering, min(started + _UNCHECKED_SECONDS, kept.until), stamp, caller)
     response = Response(kept.rendering.body, headers=kept.rendering.headers)
     is_private = caller is not None or is_personal or kept.rendering.holds_secret
     response.headers["Cache-Control"] = "private, no-cache" if is_private else "no-cache"
     response.vary.update(["Accept-Encoding", "Cookie", *(() if is_page else ["Authorization"])])
     return response
+
+
+def _offer(
+    rendering: Rendering, until: float, stamp: board_stamps.Stamp, caller: Account | None
+) -> None:
+    token_id = caller.token_id if caller else None
+    token_end = None if token_id is None else board_stamps.end_of_token(current_site(), token_id)
+    until = min([until, *(each.timestamp() for each in (stamp.next_closing, token_end) if each)])
+    is_logged_in = caller is not None and token_id is None
+    request.environ[OFFER] = Offer(rendering, request.endpoint or "", until, is_logged_in)
 
 
 def _keep(shelf: Shelf[_Kept], key: Hashable, kept: _Kept) -> None:

@@ -1,19 +1,21 @@
 """What a reader opens: the home page and the leaderboards."""
 
 import math
+from typing import NamedTuple
 
 from apiflask import APIBlueprint
-from flask import render_template
+from flask import get_template_attribute, render_template
+from markupsafe import Markup
 from pydantic import Field
 
 from worldboard.app._api._queries import ViewQuery
-from worldboard.app._cache import cached
+from worldboard.app._cache import cached, shared
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages import _axes
 from worldboard.app._pages._frame import Frame
 from worldboard.errors import NotFoundError
-from worldboard.schemas import Benchmark, Submission
+from worldboard.schemas import Agreement, Benchmark, Leaderboard, Submission
 from worldboard.store import agreements, benchmarks, boards, plays, status
 from worldboard.store.accounts import Account
 
@@ -26,6 +28,15 @@ _IN_PROGRESS_SHOWN = 20
 
 class _BoardQuery(ViewQuery):
     page: int = Field(default=1, ge=1, le=10**6)
+
+
+class _Ranked(NamedTuple):
+    """The costly part of a board's page, which is the same for all readers."""
+
+    board: Leaderboard
+    table: Markup
+    siblings: list[Agreement]
+    playable: bool
 
 
 def _progress(slug: str) -> object:
@@ -42,10 +53,8 @@ def _progress(slug: str) -> object:
 @cached()
 def home() -> str:
     site = current_site()
-    shown = [
-        (benchmark, boards.read(site, benchmark.slug, benchmark.version, limit=_LEADERS))
-        for benchmark in benchmarks.latest(site)
-    ]
+    latest = benchmarks.latest(site)
+    shown = zip(latest, boards.leaders(site, latest, _LEADERS), strict=True)
     return render_template("home.html", boards=shown)
 
 
@@ -54,33 +63,35 @@ def home() -> str:
 @pages.input(_BoardQuery, location="query", arg_name="query")
 @cached(_progress)
 def board(slug: str, query: _BoardQuery, version: int | None = None) -> str:
-    site, frame = current_site(), Frame.of(slug, version, query)
+    frame = Frame.of(slug, version, query)
     benchmark = frame.benchmark
     # Read first, so that one which ends meanwhile shows twice, and never not at all.
     in_progress = _in_progress(benchmark)
-    board = boards.read(
-        *(site, slug, benchmark.version, frame.view),
-        reader=visitor(),
-        offset=(query.page - 1) * _ENTRIES_ON_A_PAGE,
-        limit=_ENTRIES_ON_A_PAGE,
-    )
-    last_page = max(1, math.ceil(board.total / _ENTRIES_ON_A_PAGE))
+    shown = shared(slug, query, benchmark.version, lambda: _ranked(frame, query.page))
+    last_page = max(1, math.ceil(shown.board.total / _ENTRIES_ON_A_PAGE))
     if query.page > last_page:
         raise NotFoundError(f"This board has no page {query.page}. Its last is {last_page}.")
-    with frame.opened() as opened:
-        siblings = agreements.with_siblings(site, opened)
     return render_template(
         "board.html",
-        siblings=siblings,
+        **shown._asdict(),
         axes=_axes,
         frame=frame,
-        board=board,
-        playable=benchmark.state != "draft" and plays.playable(site, benchmark),
         in_progress=in_progress,
         most_in_progress=_IN_PROGRESS_SHOWN,
         page=query.page,
         last_page=last_page,
     )
+
+
+def _ranked(frame: Frame, page: int) -> _Ranked:
+    site, benchmark = current_site(), frame.benchmark
+    with frame.opened() as opened:
+        board = opened.page((page - 1) * _ENTRIES_ON_A_PAGE, _ENTRIES_ON_A_PAGE)
+        siblings = agreements.with_siblings(site, opened) if page == 1 else []
+    draw = get_template_attribute("_scores.html", "board_table")
+    table = draw(board, benchmark, "pair" if board.total > 1 else None)
+    playable = benchmark.state != "draft" and plays.playable(site, benchmark)
+    return _Ranked(board, table, siblings, playable)
 
 
 def _in_progress(benchmark: Benchmark) -> list[Submission]:

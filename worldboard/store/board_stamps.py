@@ -8,7 +8,7 @@ from sqlmodel import col
 
 from worldboard.store._site import Site
 from worldboard.store.submissions import UNFINISHED
-from worldboard.store.tables import HumanScore, Ranking, Submission, Version, now
+from worldboard.store.tables import ApiToken, HumanScore, Ranking, Submission, Version, now
 
 _OF_SLUG = select(col(Version.id)).where(col(Version.slug) == bindparam("slug"))
 # Of every benchmark, since a board shows its siblings. `board_revision` stands for the entries.
@@ -49,9 +49,17 @@ def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
         unfinished = connection.execute(_ANY_UNFINISHED, of_slug).first() if own else None
     present = now()
     closings = (each.closes_at for each in versions if each.closes_at)
+    next_closing = min((moment for moment in closings if moment > present), default=None)
     return Stamp(
-        fingerprint=hash(repr([list(map(tuple, rows)) for rows in (versions, humans)] + [views])),
-        next_closing=min((moment for moment in closings if moment > present), default=None),
+        fingerprint=hash(repr([*map(tuple, versions), *map(tuple, humans), views, next_closing])),
+        next_closing=next_closing,
         drafts=frozenset(each.number for each in own if each.draft),
         is_busy=unfinished is not None,
     )
+
+
+def end_of_token(site: Site, token_id: int) -> datetime | None:
+    """When the clock alone will stop it reading."""
+    with site.engine.connect() as connection:
+        ends = select(col(ApiToken.expires_at)).where(col(ApiToken.id) == token_id)
+        return connection.scalar(ends)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import rustworkx
-from sqlalchemy import null
+from sqlalchemy import null, tuple_
 from sqlalchemy import select as select_columns
 from sqlalchemy.orm import defer
 from sqlmodel import Session, col, select
@@ -23,6 +23,8 @@ from worldboard.store.tables import Entry, Ranking, Submission, Team, Version
 
 THE_BOARD = View()
 
+_WITHOUT_LEADS = defer(Ranking.leads)  # type: ignore[arg-type]
+
 
 class Board:
     """One view of a board, within one transaction. Making it raises InputError."""
@@ -32,15 +34,21 @@ class Board:
         self.version = version
         self.manifest = benchmarks.manifest_of(site, version)
         self.lens = views.resolve(version, self.manifest, view)
-        without_leads = [defer(Ranking.leads)]  # type: ignore[arg-type]
-        self._ranking = session.get(Ranking, (version.id, self.lens.key), options=without_leads)
-        self._ranked = [Place._make(row) for row in self._ranking.places] if self._ranking else []
+
+    @cached_property
+    def _ranking(self) -> Ranking | None:
+        key = self.version.id, self.lens.key
+        return self.session.get(Ranking, key, options=[_WITHOUT_LEADS])
+
+    @cached_property
+    def _ranked(self) -> list[Place]:
+        return [Place._make(row) for row in self._ranking.places] if self._ranking else []
 
     @cached_property
     def places(self) -> list[Place]:
         """A withdrawn entry is gone at once, from views that are yet to be ranked again too."""
         entries = select(Entry.submission_id).where(Entry.version_id == self.version.id)
-        on_board = set(self.session.exec(entries))
+        on_board = set(self.session.connection().scalars(entries))
         return [place for place in self._ranked if place.submission in on_board]
 
     @cached_property
@@ -77,28 +85,23 @@ class Board:
         holds &= lens.aggregate in (self.version.aggregate, "mean")
         return wording.references_of(self.manifest) if holds else []
 
-    def entries(self, places: Sequence[Place]) -> list[schemas.Entry]:
-        row: Any = Submission.__table__.c  # type: ignore[attr-defined]
-        result = row.sealed_result if self.lens.view.sealed else row.result
-        grouping = self.lens.group and self.lens.group.partition(":")[0]
-        measured = ("groups", grouping) if grouping else ("measures",)
-        figures = result[("diagnostics", *measured)] if self.columns else null()
-        facts: Any = (
-            select_columns(
-                *(row.id, row.name, row.user_id, row.cost, row.submitted_at),
-                row.provenance["reproducible"].as_boolean().label("reproducible"),
-                figures.label("figures"),
-                result["diagnostics", "families"].label("families"),
-                col(Team.name).label("team"),
-                *(col(Entry.rank), col(Entry.best), col(Entry.worst)),
-                *(col(Entry.attempts), col(Entry.team_attempts)),
-            )
-            .select_from(Entry)
-            .join(Submission)
-            .join(Team)
-            .where(row.id.in_([place.submission for place in places]))
+    def page(self, offset: int = 0, limit: int | None = None) -> schemas.Leaderboard:
+        """The caller fills in `next`."""
+        is_main = self.lens.view == View(aggregate=self.version.aggregate)
+        return schemas.Leaderboard(
+            **dict(self.head),
+            entries=self.entries(self.places[offset:][:limit]),
+            humans=humans.row(self.session, self.version.id) if is_main else None,
+            columns=self.columns,
+            references=self.references,
+            next=None,
         )
-        by_id = {each.id: each for each in self.session.connection().execute(facts)}
+
+    def entries(self, places: Sequence[Place]) -> list[schemas.Entry]:
+        ids = [place.submission for place in places]
+        return self._entries(places, _facts(self.session, ids, self.lens.view, bool(self.columns)))
+
+    def _entries(self, places: Sequence[Place], by_id: Mapping[str, Any]) -> list[schemas.Entry]:
         tiers = Counter(place.tier for place in self.places)
         rows = [(place, by_id[place.submission]) for place in places]
         return [_entry(at, own, tiers[at.tier], self._measures(own.figures)) for at, own in rows]
@@ -151,15 +154,37 @@ def read(
 ) -> schemas.Leaderboard:
     """The caller fills in `next`. Raises InputError."""
     with opened(site, slug, number, view, reader) as board:
-        is_main = board.lens.view == View(aggregate=board.version.aggregate)
-        return schemas.Leaderboard(
-            **dict(board.head),
-            entries=board.entries(board.places[offset:][:limit]),
-            humans=humans.row(board.session, board.version.id) if is_main else None,
-            columns=board.columns,
-            references=board.references,
-            next=None,
-        )
+        return board.page(offset, limit)
+
+
+def leaders(
+    site: Site, shown: Sequence[schemas.Benchmark], limit: int
+) -> list[schemas.Leaderboard]:
+    """The top of each of these published boards, without people, in four queries for them all."""
+    names = [(each.slug, each.version) for each in shown]
+    with site.consistent() as session:
+        named = tuple_(col(Version.slug), col(Version.number)).in_(names)
+        versions = {(it.slug, it.number): it for it in session.exec(select(Version).where(named))}
+        found = [Board(site, session, versions[name]) for name in names]
+        keys = [(board.version.id, board.lens.key) for board in found]
+        main = select(Ranking).where(tuple_(col(Ranking.version_id), col(Ranking.view)).in_(keys))
+        ranked = {each.version_id: each for each in session.exec(main.options(_WITHOUT_LEADS))}
+        entries = select(Entry.submission_id).where(col(Entry.version_id).in_(ranked))
+        on_a_board = set(session.connection().scalars(entries))
+        for board in found:
+            board._ranking = ranked.get(board.version.id)
+            board.places = [place for place in board._ranked if place.submission in on_a_board]
+        ids = [place.submission for board in found for place in board.places[:limit]]
+        facts = _facts(session, ids, THE_BOARD, measures=True)
+        return [
+            schemas.Leaderboard(
+                **dict(board.head),
+                entries=board._entries(board.places[:limit], facts),
+                humans=None,
+                next=None,
+            )
+            for board in found
+        ]
 
 
 def groups(
@@ -183,6 +208,30 @@ def entry_of(site: Site, submission_id: str, view: View = THE_BOARD) -> schemas.
         ids = {id for id, name in session.exec(of_team) if name_key(name) == name_key(own.name)}
         found = board.entries([each for each in board.places if each.submission in ids])
         return found[0] if found else None
+
+
+def _facts(session: Session, ids: Sequence[str], view: View, measures: bool) -> dict[str, Any]:
+    row: Any = Submission.__table__.c  # type: ignore[attr-defined]
+    result = row.sealed_result if view.sealed else row.result
+    grouping = view.group and view.group.partition(":")[0]
+    measured = ("groups", grouping) if grouping else ("measures",)
+    figures = result[("diagnostics", *measured)] if measures else null()
+    facts: Any = (
+        select_columns(
+            *(row.id, row.name, row.user_id, row.cost, row.submitted_at),
+            row.provenance["reproducible"].as_boolean().label("reproducible"),
+            figures.label("figures"),
+            result["diagnostics", "families"].label("families"),
+            col(Team.name).label("team"),
+            *(col(Entry.rank), col(Entry.best), col(Entry.worst)),
+            *(col(Entry.attempts), col(Entry.team_attempts)),
+        )
+        .select_from(Entry)
+        .join(Submission)
+        .join(Team)
+        .where(row.id.in_(ids))
+    )
+    return {each.id: each for each in session.connection().execute(facts)}
 
 
 def _entry(place: Place, facts: Any, tier_size: int, measures: dict[str, float]) -> schemas.Entry:

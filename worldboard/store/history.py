@@ -1,7 +1,7 @@
 """A benchmark's versions, and what changed between two of them."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any, get_args
 
 from sqlalchemy import select as select_columns
@@ -20,14 +20,14 @@ def versions(site: Site, slug: str, *, drafts: bool) -> list[schemas.VersionReco
     with site.reading() as session:
         (benchmarks.find_any if drafts else benchmarks.find)(session, slug)
         found = benchmarks.versions_of(session, slug)
-        return [_record(site, session, each) for each in found if drafts or not each.draft]
+        return _records(site, session, [each for each in found if drafts or not each.draft])
 
 
 def everything(site: Site) -> list[schemas.VersionRecord]:
     """For organisers: every version of every benchmark, by slug and then newest first."""
     ordered = select(Version).order_by(col(Version.slug), col(Version.number).desc())
     with site.reading() as session:
-        return [_record(site, session, each) for each in session.exec(ordered).all()]
+        return _records(site, session, session.exec(ordered).all())
 
 
 def changes(
@@ -48,15 +48,17 @@ def changes_of_any(site: Site, slug: str, old: int | None, new: int | None) -> s
         return _changes(site, session, earlier or benchmarks.before(session, later), later)
 
 
-def _record(site: Site, session: Session, version: Version) -> schemas.VersionRecord:
-    taken = select(Snapshot).where(Snapshot.version_id == version.id)
-    return schemas.VersionRecord(
-        **dict(benchmarks.describe(site, session, version)),
-        snapshots=[
-            schemas.SnapshotInfo.model_validate(row, from_attributes=True)
-            for row in session.exec(taken.order_by(col(Snapshot.taken_at).desc()))
-        ],
-    )
+def _records(site: Site, session: Session, found: Sequence[Version]) -> list[schemas.VersionRecord]:
+    taken = select(Snapshot).where(col(Snapshot.version_id).in_([each.id for each in found]))
+    snapshots = defaultdict(list)
+    for row in session.exec(taken.order_by(col(Snapshot.taken_at).desc())):
+        info = schemas.SnapshotInfo.model_validate(row, from_attributes=True)
+        snapshots[row.version_id].append(info)
+    described = benchmarks.describe_all(site, session, found)
+    return [
+        schemas.VersionRecord(**dict(benchmark), snapshots=snapshots[version.id])
+        for version, benchmark in zip(found, described, strict=True)
+    ]
 
 
 def _changes(site: Site, session: Session, old: Version, new: Version) -> schemas.Changes:

@@ -61,6 +61,15 @@ def playable(site: Site, benchmark: Benchmark) -> bool:
     return _obstacle(version, benchmarks.manifest_of(site, version)) is None
 
 
+def playable_among(site: Site, shown: Sequence[Benchmark]) -> list[Benchmark]:
+    """In one query."""
+    of_digests = select(Version).where(col(Version.digest).in_({each.digest for each in shown}))
+    with site.reading() as session:
+        versions = session.exec(of_digests).all()
+    able = {it.digest for it in versions if not _obstacle(it, benchmarks.manifest_of(site, it))}
+    return [each for each in shown if each.digest in able]
+
+
 def begin(site: Site, player: Player, slug: str, number: int) -> str:
     """The id of the player's unfinished play, or else of a new one.
 

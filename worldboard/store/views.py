@@ -1,7 +1,8 @@
 """The views of a board: which tasks, which split and which aggregate an order rests on."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from worldboard import stats
 from worldboard.errors import ForbiddenError, InputError, NotFoundError
@@ -103,7 +104,21 @@ def worlds(manifest: Manifest, lens: Lens) -> dict[str, list[int]]:
     return dict(columns)
 
 
+@dataclass(frozen=True)
+class _ByIdentity:
+    """A manifest as a key. It has no hash, and each version's is loaded once."""
+
+    id: int
+    manifest: Manifest = field(compare=False)
+
+
 def _columns(manifest: Manifest, split: Split) -> dict[str | None, tuple[int, ...]]:
+    return _columns_once(_ByIdentity(id(manifest), manifest), split)
+
+
+@lru_cache(maxsize=64)
+def _columns_once(key: _ByIdentity, split: Split) -> dict[str | None, tuple[int, ...]]:
+    manifest = key.manifest
     labels: dict[str, set[tuple[str, str]]] = {}
     for position in manifest.positions(split):
         for part in manifest.episodes[position].scored:

@@ -34,7 +34,7 @@ def gallery() -> str:
         playgrounds=[(track, each) for track, each in worlds if not each.animated],
         kinds={each: kinds.count(each) for each in sorted(set(kinds))},
         kind=kind if kind in kinds else None,
-        playable=[each for each in benchmarks.latest(site) if plays.playable(site, each)],
+        playable=plays.playable_among(site, benchmarks.latest(site)),
     )
 
 

@@ -15,7 +15,7 @@ def windows_of(rate: str) -> list[RateLimitItem]:
 
 def _checked(rate: str) -> str:
     try:
-        is_sound = all(window.amount > 0 and window.multiples > 0 for window in windows_of(rate))
+        is_sound = all(window.amount > 0 for window in windows_of(rate))
     except ValueError:
         is_sound = False
     if not is_sound:
@@ -44,5 +44,5 @@ class RateSettings(FromEnvironment):
     rate_failed_logins_by_address: Rate = "100/5 minutes"
     rate_failed_logins_by_name: Rate = "50/5 minutes"
     """From all the addresses at which that user has not logged in before."""
-    board_cache_mib: int = Field(default=64, ge=0)
+    board_cache_mib: int = Field(default=96, ge=0)
     """For rendered boards, in each web process."""

@@ -1,0 +1,68 @@
+"""Rate limits, applied here for every route: by account where it is known, and else by address."""
+
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+from flask import Flask, current_app, g, request
+from flask.typing import ResponseReturnValue
+
+from worldboard.app._cache import is_cached
+from worldboard.app._callers import visitor
+from worldboard.app._rates import _guessing, _rules
+from worldboard.app._rates._limiter import Limiter
+from worldboard.store import Site
+
+__all__ = ["install"]
+
+_ONE_SUBSCRIBER = 64
+"""The bits of an IPv6 address that its holder cannot choose."""
+
+
+def install(app: Flask, site: Site) -> None:
+    if not site.settings.rate_limits:
+        return
+    limiter, run_hooks = Limiter(site, _rules.ALL), app.preprocess_request
+
+    def run_hooks_then_check() -> ResponseReturnValue | None:
+        # A hook of the app's would run before a blueprint's has checked the token.
+        if (answer := run_hooks()) is None:
+            _check(limiter)
+        return answer
+
+    app.preprocess_request = run_hooks_then_check  # type: ignore[method-assign]
+
+
+def _check(limiter: Limiter) -> None:
+    if (endpoint := request.endpoint) is None or request.path in _rules.FREE_PATHS:
+        return
+    rate = _rules.rate_of(request.method, endpoint)
+    if rate is None or is_cached(current_app.view_functions[endpoint]):
+        return
+    if rate is _rules.FAILED_LOGINS:
+        limiter.spend(_rules.REQUESTS, _address())
+        _guessing.guard_log_in(limiter, _address())
+    elif rate is _rules.WRONG_CODES:
+        limiter.spend(_rules.REQUESTS, _caller())
+        _guessing.guard_code(limiter, _caller())
+    else:
+        limiter.spend(rate, _address() if rate in _rules.BY_ADDRESS else _caller())
+
+
+def _caller() -> str:
+    account = g.get("bearer") or visitor()
+    return f"account {account.id}" if account else _address()
+
+
+def _address() -> str:
+    """As ProxyFix left it. Some proxies add the port, which differs for each connection."""
+    given = request.remote_addr or ""
+    if given.startswith("["):
+        given = given[1:].partition("]")[0]
+    elif given.count(":") == 1:
+        given = given.partition(":")[0]
+    try:
+        address = ip_address(given)
+    except ValueError:
+        return "unknown"
+    if not isinstance(address, IPv6Address):
+        return str(address)
+    return str(address.ipv4_mapped or IPv6Network((int(address), _ONE_SUBSCRIBER), strict=False))
