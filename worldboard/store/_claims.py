@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from sqlalchemy import Engine, column, select, table, text
+from sqlalchemy import Engine, text
 from sqlalchemy.exc import DBAPIError, ProgrammingError
 
 from worldboard.errors import PlatformError
@@ -61,7 +61,7 @@ def _is_own_data_folder(engine: Engine, blobs: Blobs) -> bool:
         return False
     try:
         with engine.connect() as connection:
-            first = select(column("digest")).select_from(table("version")).order_by(column("id"))
-            return bool(blobs.size(str(connection.scalar(first.limit(1)))))
+            first = connection.scalar(text("SELECT digest FROM version ORDER BY id LIMIT 1"))
+        return bool(blobs.size(str(first)))
     except (DBAPIError, MissingBlob):
         return False

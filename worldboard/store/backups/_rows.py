@@ -15,7 +15,7 @@ from sqlalchemy.exc import DataError, IntegrityError
 from worldboard.errors import InputError
 
 _BATCH = 200
-_SQLITE_IDS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
+_SQLITE_IDS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq", sa.Integer))
 
 
 def dump(connection: Connection, table: Table, output: IO[bytes]) -> int:
@@ -66,7 +66,8 @@ def load(connection: Connection, table: Table, source: IO[bytes]) -> int:
 def last_id(connection: Connection, table: Table) -> int | None:
     """The highest that it has given, which may be that of a row that is gone."""
     if connection.dialect.name == "sqlite":
-        return connection.scalar(sa.select(_SQLITE_IDS.c.seq).filter_by(name=table.name))
+        found = sa.select(_SQLITE_IDS.c.seq).filter_by(name=table.name)
+        return connection.execute(found).scalar_one_or_none()
     sequence = _sequence(connection, table)
     return connection.scalar(sa.text(f"SELECT last_value FROM {sequence}")) if sequence else None
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,7 @@ from obstore.exceptions import BaseError, PermissionDeniedError, Unauthenticated
 from obstore.store import S3Store
 
 from worldboard.errors import PlatformError
-from worldboard.store.blobs._address import S3Address
+from worldboard.store.blobs._address import Keys, S3Address
 from worldboard.store.blobs._blobs import CHUNK_BYTES, Blobs, Stored, is_key
 from worldboard.store.blobs._bucket import Bucket
 from worldboard.store.blobs._cache import Cache
@@ -25,7 +25,7 @@ from worldboard.store.blobs._staged import ABANDONED_AFTER_SECONDS, StagedBlob, 
 
 if TYPE_CHECKING:
     from obstore import Bytes
-    from obstore.store import S3Config
+    from obstore.store import S3Config, S3Credential
 
 _SMALL_BYTES = 1 << 20
 _PART_BYTES = 8 << 20
@@ -99,6 +99,8 @@ class S3Blobs(Blobs):
                     return
             self._write(lambda: self._quick.put(name, data))
         elif not self._holds(name, staged.size):
+            # A full store is found out by a small write, which has less patience.
+            self.check()
             self._write(lambda: self._send(name, staged.path, staged.size))
 
     def _send(self, name: str, source: Path, size: int) -> None:
@@ -220,6 +222,15 @@ def _refuse_after_fork() -> None:
         )
 
 
+def _credential(keys: Keys) -> "S3Credential":
+    return {
+        "access_key_id": keys.access,
+        "secret_access_key": keys.secret,
+        "token": keys.token,
+        "expires_at": None,
+    }
+
+
 def _client(address: S3Address, patience_seconds: float) -> S3Store:
     config: S3Config = {
         # The first outranks a variable of that name, which obstore reads by itself.
@@ -230,21 +241,12 @@ def _client(address: S3Address, patience_seconds: float) -> S3Store:
         # Not every store has it.
         "disable_bulk_delete": True,
     }
-    keys = address.keys
     return S3Store(
         address.bucket,
         prefix=address.prefix or None,
         config=config,
         # A provider, so that the address's keys are not mixed with a token from the environment.
-        credential_provider=keys
-        and (
-            lambda: {
-                "access_key_id": keys.access,
-                "secret_access_key": keys.secret,
-                "token": keys.token,
-                "expires_at": None,
-            }
-        ),
+        credential_provider=partial(_credential, address.keys) if address.keys else None,
         client_options={
             "allow_http": address.endpoint.startswith("http://"),
             "connect_timeout": timedelta(seconds=min(address.timeout, 3)),
