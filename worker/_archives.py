@@ -8,7 +8,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import IO
 
@@ -20,10 +20,12 @@ MOST_FILES = 100_000
 
 _FREE_EXPANSION = 256 * MIB
 _MOST_EXPANSION = 100
+_DEEPEST = 100
+_LONGEST_HEADER = MIB
 _ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
 _PACKED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")
 _DAMAGE = (
-    *(EOFError, NotImplementedError, OSError, ValueError),
+    *(EOFError, NotImplementedError, OSError, RecursionError, ValueError),
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
 )
 _BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -66,7 +68,12 @@ def parts_of(name: str) -> list[str]:
         raise DatasetError(
             f"The path {name[:120]!r} leaves the archive. Use paths relative to its top."
         )
-    if len(parts) > 100 or not path.isprintable():
+    if len(parts) > _DEEPEST:
+        raise DatasetError(
+            f"{name[:120]!r} cannot be a path: it is past the limit of {_DEEPEST} folders deep. "
+            "Move it up."
+        )
+    if not path.isprintable():
         raise DatasetError(f"{name[:120]!r} cannot be a path. Give it a plain, short name.")
     return parts
 
@@ -77,13 +84,15 @@ def _write(members: _Members, target: Path, room: int, checkpoint: Callable[[], 
         if count > MOST_FILES:
             raise DatasetError(f"The archive has more than {MOST_FILES:,} files. Leave some out.")
         parts = parts_of(name)
-        if content is None or any(map(is_clutter, parts)):
+        if content is None:
             continue
-        with _create(target.joinpath(*parts), name) as file:
+        # Clutter counts too, or passing over a bomb in it would take hours.
+        is_kept = not any(map(is_clutter, parts))
+        with _create(target.joinpath(*parts), name) if is_kept else nullcontext() as file:
             # Counted as they come, since an archive can lie about sizes.
             while piece := content.read(MIB):
                 checkpoint()
-                written += file.write(piece)
+                written += file.write(piece) if file else len(piece)
                 if written > room:
                     raise DatasetError(
                         f"The archive unpacks to more than {room // MIB} MiB. Leave out what the "
@@ -122,9 +131,22 @@ def _zip_members(upload: Path) -> _Members:
                     yield name, content
 
 
+class _Header(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        # tarfile's hook for subclasses. It would read a long name of any length into memory.
+        if not self.isreg() and self.size > _LONGEST_HEADER:
+            raise DatasetError(
+                f"The archive has a header past the limit of {_LONGEST_HEADER // MIB} MiB. Make "
+                "it again without extended attributes, or as a zip."
+            )
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
 def _tar_members(upload: Path) -> _Members:
-    with tarfile.open(upload) as archive:
-        for info in archive:
+    with tarfile.open(upload, tarinfo=_Header) as archive:
+        while (info := archive.next()) is not None:
+            # It would keep every header that it has read.
+            archive.members.clear()  # type: ignore[attr-defined]
             if info.isreg() or info.isdir():
                 yield info.name, archive.extractfile(info)
             else:

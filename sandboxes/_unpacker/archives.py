@@ -61,7 +61,7 @@ Member = tuple[Parts, Node | HardLink]
 
 def decompress(blob: Blob, budget: Budget) -> Blob:
     """Undo gzip, bzip2, xz and zstd. Anything else comes back as it is."""
-    for _ in range(_MAX_COMPRESSIONS):
+    for undone in range(_MAX_COMPRESSIONS + 1):
         head = blob.read(16)
         if head.startswith(b"\x1f\x8b"):
             pieces = _opened_with(gzip.open, blob)
@@ -73,6 +73,11 @@ def decompress(blob: Blob, budget: Budget) -> Blob:
             pieces = _zstd_pieces(blob)
         else:
             break
+        if undone == _MAX_COMPRESSIONS:
+            raise SubmissionError(
+                f"A file is compressed more than the limit of {_MAX_COMPRESSIONS} times over. "
+                "Compress it once."
+            )
         with _damage_explained():
             blob = keep(budget.expand(pieces))
     return blob

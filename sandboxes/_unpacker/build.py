@@ -28,6 +28,7 @@ _FLAGS = {
 # Unlike the shell's own `[ "a" = b ]`.
 _BROKEN_LIST = re.compile(r"""\[(\S|\s+['"\u2018\u201c][^\s,]*\s*,)(?<!\[\[)""")
 _SCRIPT = "/tmp/.worldboard-step"
+_MAX_DOCKERFILE_BYTES = MIB
 
 
 @dataclass
@@ -45,7 +46,7 @@ class _Stage:
 def build(
     dockerfile: Blob, context: Folder, budget: Budget, worker: Worker
 ) -> tuple[Folder, Config]:
-    if dockerfile.size > MIB:
+    if dockerfile.size > _MAX_DOCKERFILE_BYTES:
         raise SubmissionError("The Dockerfile is larger than 1 MiB. Move its data into files.")
     instructions = list(parse(dockerfile.read(MIB).decode("utf-8-sig", errors="replace")))
     builder = _Builder(copying.without_ignored(context), budget, worker)

@@ -130,7 +130,13 @@ def _blob(archive: Folder, path: str) -> Blob:
 
 
 def _json(archive: Folder, path: str) -> Any:
-    return json.loads(_blob(archive, path).read(_MAX_JSON_BYTES))
+    document = _blob(archive, path)
+    if document.size > _MAX_JSON_BYTES:
+        raise SubmissionError(
+            f"The image's {show([path])} is larger than the limit of {_MAX_JSON_BYTES // MIB} MiB "
+            "for a manifest. Build the image with fewer labels and steps."
+        )
+    return json.loads(document.read(document.size))
 
 
 def _digest(blob: Blob) -> str:

@@ -66,6 +66,11 @@ def _find_script(top: Folder) -> tuple[Parts, File]:
 def _open(upload: Blob, budget: Budget, depth: int = 1) -> Folder:
     """The submission's own top folder, without what wraps or clutters it."""
     upload = archives.decompress(upload, budget)
+    if depth > _MAX_NESTED_ARCHIVES and (archives.is_zip(upload) or archives.is_tar(upload)):
+        raise SubmissionError(
+            f"Archives are nested deeper than the limit of {_MAX_NESTED_ARCHIVES}. Upload the "
+            "innermost one."
+        )
     if archives.is_zip(upload):
         members = archives.zip_members(upload, budget)
     elif archives.is_tar(upload):
@@ -86,7 +91,7 @@ def _open(upload: Blob, budget: Budget, depth: int = 1) -> Folder:
             top = only
             continue
         if isinstance(only, File) and name not in (_AGENT, *DOCKERFILES):
-            inner = _open(only.content, budget, depth + 1) if depth < _MAX_NESTED_ARCHIVES else top
+            inner = _open(only.content, budget, depth + 1)
             return inner if inner.children else top
         break
     return top

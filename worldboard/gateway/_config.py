@@ -162,6 +162,8 @@ def read_config(path: Path) -> Config:
         fault = "it is not UTF-8 text. Save it as that"
     except tomllib.TOMLDecodeError as error:
         fault = f"it is not TOML. {error}"
+    except RecursionError:
+        fault = "its lists or tables are nested hundreds deep. Close the brackets"
     except ValidationError as error:
         fault = "; ".join(_explain(each) for each in error.errors()[:5])
     raise InputError(f"The gateway's file {path} cannot be used: {fault}.")
