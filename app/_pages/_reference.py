@@ -1,8 +1,8 @@
 """The API's reference page, made from its OpenAPI document."""
 
-from typing import Any, cast
+from typing import Any
 
-from apiflask import APIBlueprint, APIFlask
+from apiflask import APIBlueprint
 from flask import current_app, render_template
 
 pages = APIBlueprint("reference", __name__, enable_openapi=False)
@@ -10,7 +10,10 @@ pages = APIBlueprint("reference", __name__, enable_openapi=False)
 
 @pages.get("/docs/api")
 def api() -> str:
-    document = cast(dict[str, Any], cast(APIFlask, current_app).spec)
+    # APIFlask's `spec` would make the document again each time, and its route does not.
+    document: dict[str, Any] = current_app.make_response(
+        current_app.view_functions["openapi.spec"]()
+    ).get_json()
     operations = [
         operation | {"path": path, "method": method.upper()}
         for path, by_method in sorted(document["paths"].items())

@@ -44,4 +44,5 @@ def guard_code(limiter: Limiter, caller: str) -> None:
 
 
 def _failed(response: Response) -> bool:
-    return 400 <= response.status_code < 500
+    # A conflict is no wrong guess: it comes of a right code that has been used.
+    return 400 <= response.status_code < 500 and response.status_code != 409

@@ -30,7 +30,15 @@ ROUTES: dict[Rate | None, tuple[str, ...]] = {
     None: ("GET static", "GET showcase.asset"),
     FAILED_LOGINS: ("POST sessions.log_in",),
     SIGN_UPS: ("POST sessions.sign_up",),
-    WRONG_CODES: ("POST account.join_team",),
+    PASSWORD_RESETS: ("POST recovery.forgot",),
+    WRONG_CODES: (
+        "POST account*.join_team",
+        "POST account.change_password",
+        "POST account.offer_address",
+        "* invitation.*",
+        "* recovery.reset",
+        "* recovery.confirm_address",
+    ),
     SUBMISSIONS: (
         "POST submissions_api.submit",
         "POST submissions.upload",
