@@ -14,8 +14,16 @@ from worldboard.store.roles import Account
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 # These come by the thousand, and change nothing that others see.
-_UNLOGGED = frozenset({"uploads_api.put_part", "plays.begin", "plays.add_calls", "gallery.roam"})
-# Any other route is logged under its endpoint, alike for page and API: `operations.retry`.
+_UNLOGGED = frozenset(
+    {
+        "uploads_api.put_part",
+        "submissions.put_part",
+        "plays.begin",
+        "plays.add_calls",
+        "gallery.roam",
+    }
+)
+# Any other route is logged under its endpoint's name, without `_api`.
 _ACTIONS = {
     "submissions.submit": "submission.create",
     "submissions.upload": "submission.create",
@@ -26,6 +34,13 @@ _ACTIONS = {
     "submissions.publish_submission": "submission.publish",
     "submissions.withdraw": "submission.withdraw",
     "submissions.withdraw_submission": "submission.withdraw",
+    "submissions.begin_upload": "upload.begin",
+    "uploads.begin_upload": "upload.begin",
+    "uploads.discard_upload": "upload.discard",
+    "operations.retry": "submission.retry",
+    "operations.retry_submission": "submission.retry",
+    "operations.run_job": "job.run",
+    "operations.run_job_now": "job.run",
     "organising.order_draft": "version.import",
     "organising.set_terms": "version.terms",
     "organising.publish_draft": "version.publish",

@@ -47,7 +47,7 @@ def depart(purpose: Mapping[str, str | None]) -> str:
 def arrive() -> tuple[Identity, dict[str, str | None]]:
     """With the `purpose` of the departure. Raises InputError or ProviderError."""
     _check_offered()
-    trip, state = session.get(_SESSION_KEY), request.args.get("state", "")
+    trip, state = session.get(_SESSION_KEY, {}), request.args.get("state", "")
     is_ours = trip and hmac.compare_digest(trip["state"].encode(), state.encode())
     if not is_ours or time.time() - trip["at"] > _TRIP_SECONDS:
         raise InputError(

@@ -34,12 +34,11 @@ def overview(query: PeopleQuery) -> str:
 
 @pages.post("/people")
 def add() -> ResponseReturnValue:
-    site = current_site()
     try:
-        added = people.add(site, _orders.from_form(PersonOrder))
+        added = people.add(current_site(), _orders.from_form(PersonOrder))
     except InputError as error:
         return _render_all(PeopleQuery(), error=error), status_of(error)
-    return _render_one(added.id, made=recovery.make_link(site, added.id, public_root()))
+    return make_password_link(added.id)
 
 
 @pages.post("/people/invitations")
@@ -78,8 +77,9 @@ def change(user_id: int) -> ResponseReturnValue:
 
 @pages.post(f"{_PERSON}/password-link")
 def make_password_link(user_id: int) -> str:
+    made = recovery.make_link(current_site(), user_id, public_root(), by=administrator())
     # No redirect: the link would have to wait for the next request in a cookie.
-    return _render_one(user_id, made=recovery.make_link(current_site(), user_id, public_root()))
+    return _render_one(user_id, made=made)
 
 
 @pages.post(f"{_PERSON}/tokens/<int:token_id>/revoke")

@@ -11,7 +11,7 @@ from worldboard.app._pages import _account
 from worldboard.app._problems import status_of
 from worldboard.app._security import local_address
 from worldboard.errors import InputError
-from worldboard.store import accounts, identities
+from worldboard.store import accounts, audit, identities
 
 pages = APIBlueprint("provider", __name__, enable_openapi=False)
 
@@ -34,7 +34,12 @@ def set_out() -> ResponseReturnValue:
 
 @pages.get("/login/oidc/callback")
 def come_back() -> ResponseReturnValue:
-    site, (identity, purpose) = current_site(), _provider.arrive()
+    site = current_site()
+    try:
+        identity, purpose = _provider.arrive()
+    except _provider.ProviderError:
+        audit.note(site, "session.login", "", "no good token from the provider", refused=True)
+        raise
     if "link" not in purpose:
         start_session(identities.log_in(site, identity, purpose["invitation"] or ""))
         return redirect(purpose["next"] or url_for("boards.home"), 303)

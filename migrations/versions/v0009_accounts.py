@@ -62,6 +62,7 @@ def _add_ways_in() -> None:
         sa.Column("user_id", sa.Integer(), nullable=False),
         sa.Column("purpose", sa.String(), nullable=False),
         sa.Column("email", sa.String()),
+        sa.Column("maker_id", sa.Integer()),
         sa.Column("created_at", _MOMENT, nullable=False),
         sa.Column("expires_at", _MOMENT, nullable=False),
         sa.ForeignKeyConstraint(["user_id"], ["account.id"], name="fk_account_link_user_id"),

@@ -94,10 +94,15 @@ def test_people_come_into_a_team_and_go_out_of_it(site, desk):
 def test_an_admin_is_always_left_and_links_end_with_what_they_rest_on(site):
     admins = [accounts.ensure(site, name, admin=True) for name in ("ada", "bo")]
     links = [code_of(invitations.to_site(site, by, SiteInvitationOrder())) for by in admins]
+    resets = [
+        code_of(recovery.make_link(site, accounts.ensure(site, f"of {by.name}").id, by=by))
+        for by in admins
+    ]
     slips = zip(("ada", "bo"), ({"role": "member"}, {"suspended": True}), strict=True)
     assert winners(*(partial(people.change, site, n, PersonChange(**how)) for n, how in slips)) == 1
     assert any(not each.suspended for each in people.listed(site, role="admin"))
     assert winners(*(partial(invitations.behind, site, code) for code in links)) == 1
+    assert winners(*(partial(recovery.owner_of, site, code, "password") for code in resets)) == 1
 
     accounts.ensure(site, "cy")
     code = code_of(recovery.make_link(site, "cy"))

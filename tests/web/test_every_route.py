@@ -73,6 +73,8 @@ class Contest:
             "position": [0, 6, 12],
             "step": ["publish", "discard", "close", "retire"],
             "import_id": [1],
+            "team_id": [1],
+            "user_id": [2],
             "track": ["worldtest"],
             "name": ["rink"],
             "file": ["showcase.js"],

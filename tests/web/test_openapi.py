@@ -20,6 +20,7 @@ def test_every_operation_answers_as_the_document_says(client, stage):
     known = {"slug": "maze", "id": stage.scored(), "position": 0}
     unknown = {"slug": "nowhere", "id": "nothing", "position": 0}
     rest = {"version": 1, "import_id": 1, "upstream": "openai"}
+    rest |= dict.fromkeys(("team_id", "user_id", "token_id", "invitation_id", "job_id"), 999)
     known, unknown = (names | rest for names in (known, unknown))
     owner, seen = stage.bearer(), set()
     callers = (owner, stage.bearer("eve"), {"Authorization": "Bearer wrong"}, {})

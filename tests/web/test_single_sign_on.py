@@ -84,6 +84,7 @@ def test_only_a_token_that_was_made_for_this_log_in_is_believed(app, client, sit
         deaf.bind(("127.0.0.1", 0))
         reconfigure(site, oidc_issuer=f"http://127.0.0.1:{deaf.getsockname()[1]}")
         assert "does not answer. Try again later" in words(client.get("/login/oidc"))
+    assert len(audit.read(site, AuditFilter(action="session.login", refused=True))[0]) == 12
     assert names(site) == [] and not logged_in(client)
 
 

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, func, select, update
 
 from worldboard.errors import NotFoundError
@@ -19,7 +20,13 @@ _HOUR = timedelta(hours=1)
 
 
 def issue(
-    session: Session, user: User, purpose: Purpose, lasts: timedelta, email: str | None = None
+    session: Session,
+    user: User,
+    purpose: Purpose,
+    lasts: timedelta,
+    email: str | None = None,
+    *,
+    maker_id: int | None = None,
 ) -> tuple[str, datetime]:
     """The link's path and query, and when it expires."""
     spent = (col(AccountLink.expires_at) < now()) & (col(AccountLink.created_at) < now() - _HOUR)
@@ -27,7 +34,12 @@ def issue(
     code, expiry = new_code(), now() + lasts
     session.add(
         AccountLink(
-            sha256=hash_of(code), user_id=user.id, purpose=purpose, email=email, expires_at=expiry
+            sha256=hash_of(code),
+            user_id=user.id,
+            purpose=purpose,
+            email=email,
+            maker_id=maker_id,
+            expires_at=expiry,
         )
     )
     # In the query, which request logs leave out.
@@ -71,6 +83,13 @@ def spend(session: Session, code: str, purpose: Purpose) -> tuple[User, AccountL
 
 
 def end_all(session: Session, user: User, *purposes: Purpose) -> None:
+    _end(session, (col(AccountLink.user_id) == user.id) & col(AccountLink.purpose).in_(purposes))
+
+
+def end_made_by(session: Session, admin: User) -> None:
+    _end(session, col(AccountLink.maker_id) == admin.id)
+
+
+def _end(session: Session, which: ColumnElement[bool]) -> None:
     # The rows stay, as they count the mail that was sent.
-    theirs = col(AccountLink.user_id) == user.id, col(AccountLink.purpose).in_(purposes)
-    session.exec(update(AccountLink).where(*theirs).values(expires_at=col(AccountLink.created_at)))
+    session.exec(update(AccountLink).where(which).values(expires_at=col(AccountLink.created_at)))

@@ -97,6 +97,7 @@ def set_role(session: Session, user: User, role: Role) -> None:
         # Or they could come back as an admin by a link of their own.
         theirs = col(Invitation.inviter_id) == user.id
         invitations.revoke_where(session, theirs, col(Invitation.admits).is_(True))
+        account_links.end_made_by(session, user)
     else:
         # A link that was made for a member must not open an admin's account.
         account_links.end_all(session, user, "password")
@@ -116,5 +117,6 @@ def _set_suspended(session: Session, user: User, suspended: bool) -> None:
     if suspended:
         _users.log_out_everywhere(user)
         account_links.end_all(session, user, "password", "email")
+        account_links.end_made_by(session, user)
         invitations.revoke_where(session, col(Invitation.inviter_id) == user.id)
     audit.record(session, "account.suspend" if suspended else "account.reinstate", user)

@@ -39,14 +39,18 @@ If not, do nothing. The address will not be used.
 """
 
 
-def make_link(site: Site, who: int | str, root: str = "") -> PasswordLink:
+def make_link(
+    site: Site, who: int | str, root: str = "", *, by: Account | None = None
+) -> PasswordLink:
     """For admins to hand over. It starts with `root`. Earlier ones end. Raises InputError."""
     with site.writing() as session:
         user = teams.lock_user(session, _users.find(session, who).id)
         if user.suspended_at:
             raise ConflictError(f"{user.name} is suspended. Reinstate them first.")
         account_links.end_all(session, user, "password")
-        path, expiry = account_links.issue(session, user, "password", _HANDED_LINK_LASTS)
+        path, expiry = account_links.issue(
+            session, user, "password", _HANDED_LINK_LASTS, maker_id=by.id if by else None
+        )
         audit.record(session, "password.link", user)
     return PasswordLink(person=people.describe(user), link=root + path, expires_at=expiry)
 

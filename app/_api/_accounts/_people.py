@@ -1,6 +1,6 @@
 """What admins do with people, and the log of what everyone did."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from flask import url_for
 
@@ -44,14 +44,15 @@ class PeopleQuery(PageQuery):
             offset=self.offset,
             limit=self.limit + 1,
         )
-        query = self.model_dump(exclude_defaults=True) | {"offset": self.offset + self.limit}
+        query = self.model_dump(exclude_defaults=True)
+        query["offset"] = self.offset + self.limit
         following = url_for(endpoint, **query) if len(found) > self.limit else None
         return PersonPage(items=found[: self.limit], next=following)
 
 
 def audit_page(wanted: AuditFilter, endpoint: str) -> AuditPage:
     events, before = audit.read(current_site(), wanted)
-    query = wanted.model_dump(exclude_defaults=True) | {"before": before}
+    query: dict[str, Any] = wanted.model_dump(exclude_defaults=True) | {"before": before}
     return AuditPage(items=events, next=url_for(endpoint, **query) if before else None)
 
 
@@ -70,7 +71,7 @@ def list_people(query: PeopleQuery) -> PersonPage:
 def add_person() -> PasswordLink:
     """Add a user, even where registration is closed"""
     person = people.add(current_site(), _orders.from_json(PersonOrder))
-    return recovery.make_link(current_site(), person.id, public_root())
+    return recovery.make_link(current_site(), person.id, public_root(), by=bearer())
 
 
 @api.get(_PERSON)
@@ -97,7 +98,7 @@ def change_person(user_id: int) -> Person:
 @for_admins(_NOBODY | {409: "They are suspended."})
 def make_password_link(user_id: int) -> PasswordLink:
     """Make a link with which a user sets a new password"""
-    return recovery.make_link(current_site(), user_id, public_root())
+    return recovery.make_link(current_site(), user_id, public_root(), by=bearer())
 
 
 @api.get(f"{_PERSON}/tokens")

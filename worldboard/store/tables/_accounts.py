@@ -83,6 +83,8 @@ class AccountLink(SQLModel, table=True):
     purpose: str
     email: str | None = None
     """Where it was sent."""
+    maker_id: int | None = None
+    """The admin who has seen it, if one made it."""
     created_at: datetime = Field(default_factory=now)
     expires_at: datetime
 
