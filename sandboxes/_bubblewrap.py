@@ -66,7 +66,8 @@ class BubblewrapBackend(ImageBackend):
             write_folder(digest.passing(files), root)
             (work.files / "digest").write_text(str(digest))
             (work.files / "launch.json").write_text(json.dumps(asdict(launch)))
-            work.files.rename(self._images / image.id)
+            if self.find(name) is None:  # Else another made it while this process was paused.
+                work.files.rename(self._images / image.id)
         finally:
             work.remove()
         return image

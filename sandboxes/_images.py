@@ -3,13 +3,12 @@
 import shutil
 import subprocess
 import tempfile
+import uuid
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from worldboard.errors import PlatformError
 from worldboard.limits import MIB, Limits
@@ -23,11 +22,11 @@ from worldboard.sandboxes._layer import Layer
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files
 from worldboard.sandboxes._settings import SandboxSettings
+from worldboard.sandboxes._turns import in_turn
 from worldboard.sandboxes._unpacker.wire import DEFAULT_PATH, RUNTIME, WORKSPACE, Launch
 from worldboard.sandboxes._work_folder import remove_tree
 
 OWN_LAUNCH = Launch(environment={"PATH": DEFAULT_PATH, "HOME": "/tmp"})
-_LOCK_POLL_SECONDS = 0.25
 _LEAST_ROOM_MIB = 64
 _TRIAL_SECONDS = 60
 
@@ -86,7 +85,7 @@ class ImageBackend(Backend):
         path = self._shared / _recipes.digest_of(name)
         with host_faults():
             if not _keeping.touch(path):
-                with _holding(path.with_suffix(".lock"), checkpoint):
+                with in_turn(path.with_suffix(".lock"), checkpoint):
                     if not path.exists():
                         _fill_whole(path, fill)
             return self._within_reach(HostFolder(path), checkpoint)
@@ -193,7 +192,7 @@ class ImageBackend(Backend):
                 return self.find(name) or make()
 
     def _locked(self, name: str, checkpoint: Callable[[], None]) -> AbstractContextManager[None]:
-        return _holding(self.cache / "locks" / name.replace(":", "-"), checkpoint)
+        return in_turn(self.cache / "locks" / name.replace(":", "-"), checkpoint)
 
     @abstractmethod
     def find(self, name: str) -> Image | None:
@@ -232,23 +231,10 @@ class ImageBackend(Backend):
         """Start a sandbox that may change these files. Nothing of it is kept."""
 
 
-@contextmanager
-def _holding(path: Path, checkpoint: Callable[[], None]) -> Iterator[None]:
-    lock = FileLock(path)
-    while not lock.is_locked:
-        try:
-            lock.acquire(_LOCK_POLL_SECONDS)
-        except Timeout:
-            checkpoint()
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def _fill_whole(path: Path, fill: Callable[[Path], None]) -> None:
-    draft = path.with_suffix(".draft")
-    remove_tree(draft)  # A killed worker may have left it.
+    for left in list(path.parent.glob(f"{path.name}.*draft")):  # By a worker that was killed.
+        _keeping.remove_if_unused(left, 0)
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.draft")
     draft.mkdir()
     try:
         with _keeping.pinned(draft):
@@ -257,7 +243,8 @@ def _fill_whole(path: Path, fill: Callable[[Path], None]) -> None:
         unreadable = ["-not", "-type", "l", "-not", "-perm", "-o=r"]
         opening_up = ["find", str(draft), *unreadable, "-exec", "chmod", "a+rX", "{}", "+"]
         subprocess.run(opening_up, check=True)
-        draft.rename(path)
+        if not path.exists():
+            draft.rename(path)
     finally:
         remove_tree(draft)
 

@@ -44,6 +44,8 @@ def run_worker(site: Site) -> None:
     owner = _reconciler.sandbox_owner(site, worker_id)
     with about(worker=worker_id), closing(open_backend(owner)) as backend:
         performer = Performer(site, backend, worker_id, _resources(site, backend))
+        # Before its first sandbox, which would else be swept as a dead worker's.
+        _try(performer.beat)
         leaving, gone = threading.Event(), threading.Event()
         beating = _start_duties(site, backend, performer, leaving, gone)
         log.info(
@@ -112,7 +114,7 @@ def _start_duties(
     _start(performer, take_work)
     every(look, partial(_reconciler.requeue, site))
     every(5 * look, _reconciler.ResourceWatch(site).look)
-    every(5 * look, partial(_reconciler.clear_away, site, backend))
+    every(5 * look, partial(_reconciler.clear_away, site, backend, performer.id))
     every(5 * look, partial(collection.collect_if_due, site))
     every(_COLLECT_SECONDS, partial(_reconciler.collect_images, backend))
     every(_VERIFY_SECONDS, performer.verify, gone)

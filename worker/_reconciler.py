@@ -19,12 +19,12 @@ def requeue(site: Site) -> None:
         log.warning("Job %d lost its worker, and is free again.", job_id)
 
 
-def clear_away(site: Site, backend: Backend) -> None:
+def clear_away(site: Site, backend: Backend, own_id: str) -> None:
     """Remove what this site's dead processes left. Other sites may share the host."""
 
     def abandoned(owner: str) -> bool:
         site_id, _, worker_id = owner.partition("/")
-        return site_id == site.id and not workers.is_known(site, worker_id)
+        return site_id == site.id and worker_id != own_id and not workers.is_known(site, worker_id)
 
     workers.forget_dead(site)
     if removed := backend.sweep(abandoned):

@@ -7,10 +7,11 @@ from contextlib import closing, suppress
 
 import pytest
 from docker.errors import NotFound
+from filelock import FileLock
 
 from worldboard.errors import PlatformError
 from worldboard.limits import Limits
-from worldboard.sandboxes import Fittings, Mounted
+from worldboard.sandboxes import Fittings, Mounted, _turns
 from worldboard.sandboxes._images import OWN_LAUNCH
 from worldboard.sandboxes._recipes import digest_of
 from worldboard.sandboxes._unpacker.wire import Entry
@@ -101,3 +102,10 @@ def test_workers_that_share_only_an_engine_never_see_half_a_volume(open_bench, t
     with pytest.raises(PlatformError, match="removed from Docker"):
         user.run(*reading, fittings=fittings)
     assert collect() == [folders[0].name]
+
+
+def test_paused_maker_of_a_folder_is_not_waited_for(open_bench, tmp_path, monkeypatch):
+    backend = open_bench("bubblewrap", sandbox_cache=tmp_path).backend
+    monkeypatch.setattr(_turns, "SILENT_SECONDS", 0.1)
+    with FileLock(tmp_path / "shared" / f"{digest_of('data')}.lock"):
+        assert (backend.shared_folder("data", fill).path / "data").read_text() == "whole"
