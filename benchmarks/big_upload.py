@@ -2,8 +2,7 @@
 
 The image is a shell, a small agent, and a layer of random bytes. Each way gets a new site, with
 one worker. A peak is a process's VmHWM. The time is that of the upload, against `cp` and `sync`
-of the same file. The S3 server, the data set and the shell are those of the tests, so run
-it as `python -m benchmarks.big_upload`.
+of the same file. The S3 server, the data set and the shell are those of the tests.
 """
 
 import argparse
@@ -21,6 +20,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import httpx
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests import servers
 from tests.sandboxes import uploads as images

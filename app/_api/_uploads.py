@@ -16,8 +16,6 @@ from worldboard.store.idempotency import LONGEST_KEY
 api = APIBlueprint("uploads_api", __name__, tag="Uploads")
 
 _UNKNOWN = {404: "You have no such upload, or it has expired."}
-_ID = {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
-_POSITION = _ID | {"name": "position", "schema": {"type": "integer", "minimum": 0}}
 _CHECKSUM = {
     "name": "sha256",
     "in": "query",
@@ -26,11 +24,7 @@ _CHECKSUM = {
 }
 _PART_BODY = {
     "required": True,
-    "content": {
-        "application/octet-stream": {
-            "schema": {"type": "string", "format": "binary", "properties": {}}
-        }
-    },
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
 
 
@@ -81,7 +75,7 @@ def get_upload(id: str) -> Upload:
 @api.output(UploadPart, description="It is stored.")
 @api.doc(
     security=NEEDS_TOKEN,
-    extensions={"requestBody": _PART_BODY, "parameters": [_ID, _POSITION, _CHECKSUM]},
+    extensions={"requestBody": _PART_BODY, "parameters": [_CHECKSUM]},
     responses=problems(
         {
             400: "The body has another size or checksum. Send it again.",

@@ -1,12 +1,15 @@
+import copy
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
+import pytest
 from sqlmodel import col, select, update
 
 from tests.uploads.counter import noise, sha256
 from tests.web.visits import problem
+from worldboard.app import create_app
 from worldboard.limits import MIB
-from worldboard.store import lifecycle, uploads
+from worldboard.store import Site, lifecycle, uploads
 from worldboard.store.tables import now
 from worldboard.store.tables._uploads import Upload, UploadPart
 
@@ -156,3 +159,15 @@ def test_unfinished_uploads_are_bounded_and_expire_but_one_that_waits_for_a_work
     uploads.expire(ada.site)
     assert [stored_parts(ada.site, each) for each in (idle, busy, waiting)] == [0, 0, 2]
     assert ada.gathered(receipt)["sha256"] == sha256(content)
+
+
+@pytest.mark.parametrize("shared", ["production"], indirect=True)
+def test_parts_may_reach_machines_that_share_no_disk(ada, tmp_path):
+    content, elsewhere = noise(1.5), copy.copy(ada)
+    with Site(ada.site.settings.model_copy(update={"blob_cache_dir": tmp_path})) as elsewhere.site:
+        elsewhere.app = create_app(elsewhere.site)
+        upload = ada.begin(content).json
+        ada.put(upload, 0, content)
+        elsewhere.put(upload, 1, content)
+        joined = elsewhere.gathered(ada.submit(upload=upload["id"]))
+    assert ada.site.blobs.get(joined["sha256"]) == content

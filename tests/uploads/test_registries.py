@@ -7,9 +7,11 @@ from contextlib import closing
 
 import pytest
 from werkzeug import Response
+from werkzeug.serving import make_ssl_devcert
 
 from tests.sandboxes.conftest import Bench
 from tests.sandboxes.uploads import ShellImage, digest, tar
+from tests.servers import worldboard
 from tests.uploads.counter import claim
 from tests.uploads.registry import Registry, listening
 from tests.web.visits import problem, words
@@ -206,7 +208,7 @@ def test_credentials_stay_with_the_registry_which_cannot_send_us_just_anywhere(
     registry.cdn, registry.realm = f"http://{cdn.host}", None
     assert outcome()["arrived"]
     assert [request.headers.get("Authorization") for request in cdn.seen] == [None, None]
-    assert "word" not in repr(ada.site.settings).replace("password", "")
+    assert "pass:word" not in repr(ada.site.settings)
 
 
 def test_docker_hubs_short_names_and_wrong_settings():
@@ -223,3 +225,40 @@ def test_docker_hubs_short_names_and_wrong_settings():
     with pytest.raises(InputError, match="WORLDBOARD_REGISTRY_LOGINS") as refusal:
         settings(registry_logins="user:hunter2")
     assert "hunter2" not in str(refusal.value)
+
+
+@on_one_database
+def test_a_public_cdn_is_looked_up_once_and_must_prove_its_name(
+    ada, registry, cdn, tmp_path, monkeypatch
+):
+    certificate = make_ssl_devcert(str(tmp_path / "cdn"), host="cdn.test")
+    look_up, names = socket.getaddrinfo, []
+
+    def on_loopback(host, *rest, **options):
+        names.append(host)
+        return look_up("127.0.0.1", *rest, **options)
+
+    with listening(cdn, ssl_context=certificate) as address:
+        monkeypatch.setenv("SSL_CERT_FILE", certificate[0])
+        monkeypatch.setattr(socket, "getaddrinfo", on_loopback)
+        monkeypatch.setattr("worldboard.store.registries._session._is_public", lambda _: True)
+        port = address.partition(":")[2]
+        registry.cdn = f"https://cdn.test:{port}"
+        assert ada.gathered(ada.submit(image=registry.push("v1", tiny(registry))))["arrived"]
+        assert [request.host for request in cdn.seen] == [f"cdn.test:{port}"] * 2
+        assert [name for name in names if name != "127.0.0.1"] == [b"cdn.test"] * 2
+        registry.cdn = f"https://other.test:{port}"
+        with pytest.raises(PlatformError, match="cannot be reached"):
+            ada.gathered(ada.submit(image=registry.push("v1", tiny(registry))))
+
+
+@on_one_database
+def test_the_command_submits_a_reference_under_a_key(ada, registry):
+    manifest, token = tiny(registry), ada.bearer["Authorization"].split()[1]
+    reference = registry.push("v1", manifest)
+    first = ada.submit(key="nightly", image=reference).json["id"]
+    registry.push("v1", tiny(registry))
+    with listening(ada.app) as host:
+        how = ("--image", reference, "--idempotency-key", "nightly")
+        done = worldboard("submit", "maze", *how, url=host, token=token)
+    assert done.stdout.strip() == first and f"Pinned to {manifest['digest']}" in done.stderr

@@ -98,17 +98,17 @@ class Connection:
             ) from error
 
     def _detail(self, response: httpx.Response) -> str:
-        if response.status_code == 401:
-            return (
-                f"{self.url} does not know this token. Make one at {self.url}/account, and put it "
-                "in WORLDBOARD_TOKEN."
-            )
         try:
-            return Problem.model_validate_json(response.read()).detail
+            detail = Problem.model_validate_json(response.read()).detail
         except ValidationError:
             if response.status_code == 413:
                 return f"A proxy in front of {self.url} refused this size. Tell the organiser."
             return self._not_ours(response)
+        if response.status_code == 401:
+            # The site's own advice is for those who write the header themselves.
+            cause = detail.partition(" Make a token")[0]
+            return f"{cause} Make a token at {self.url}/account, and put it in WORLDBOARD_TOKEN."
+        return detail
 
     def _not_ours(self, response: httpx.Response) -> str:
         moved = f" to {response.headers['location']}" if response.has_redirect_location else ""

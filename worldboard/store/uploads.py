@@ -161,7 +161,9 @@ def mark_handed_in(site: Site, session: Session, user_id: int, source: Source) -
 def contents(site: Site, upload_id: str) -> tuple[str | None, list[str]]:
     """The blob of the whole file if it is joined, or else those of its parts."""
     with site.consistent() as session:
-        upload = session.get_one(Upload, upload_id)
+        # An admin may have put a submission that had failed back in the queue.
+        if (upload := session.get(Upload, upload_id)) is None:
+            raise DamagedError("The upload's parts expired before they were joined. Send it again.")
         return upload.blob, [part.sha256 for part in _describe(session, upload).parts]
 
 
