@@ -15,7 +15,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import get_context
@@ -154,7 +153,6 @@ def main() -> None:
                 (bodies / str(number)).write_bytes(answer.content)
             with serving(settings, options.processes, bodies) as empty:
                 httpx.get(f"{empty}/0", timeout=120).raise_for_status()
-                time.sleep(1)
                 with writing(settings, options.writes):
                     _measure(cases, url, empty, bodies, options)
 
@@ -170,7 +168,8 @@ def _measure(
     for number, (label, (path, headers)) in enumerate(cases.items()):
         both = (url + path, f"{empty}/{number}")
         for address in both:
-            drive(address, headers, 1, options.connections)
+            # Until every process has started, and rendered it once.
+            drive(address, headers, 2, options.connections)
         rounds = [
             [drive(address, headers, options.seconds, options.connections) for address in both]
             for _ in range(options.rounds)

@@ -10,6 +10,7 @@
 from flask import Flask
 
 from worldboard.app._cache import _parts, _views
+from worldboard.app._cache._effort import Effort
 from worldboard.app._cache._parts import shared
 from worldboard.app._cache._shelf import Shelf
 from worldboard.app._cache._shortcut import Shortcut
@@ -25,6 +26,7 @@ def install(app: Flask, site: Site) -> None:
     """Call it before ProxyFix wraps the app, so that keys hold the public host and scheme."""
     third = site.settings.board_cache_mib * MIB // 3
     app.extensions.update({_views.EXTENSION: Shelf(third), _parts.EXTENSION: Shelf(third)})
+    app.extensions[_views.EFFORT] = Effort()
     app.wsgi_app = Shortcut(  # type: ignore[method-assign]
         app.wsgi_app, CommitWatch(site.engine), Shelf(third)
     )

@@ -93,6 +93,8 @@ class Fuzzer:
         for name in case.path_parameters or {}:
             if chance.random() < 0.85:
                 case.path_parameters[name] = chance.choice(real.get(name, [1, 2, 3]))
+            elif chance.random() < 0.5:
+                case.path_parameters[name] = chance.choice(["%00", "%ff", "9" * 9, "9" * 30])
         for fields in (case.query, case.body):
             in_json = fields is case.body and case.media_type == "application/json"
             for name in list(fields) if isinstance(fields, dict) else ():
@@ -104,6 +106,8 @@ class Fuzzer:
                 elif isinstance(fields[name], str) and chance.random() < 0.4:
                     awkward = chance.choice(AWKWARD)
                     fields[name] = awkward if in_json else awkward.encode(errors="replace").decode()
+                elif type(fields[name]) is int and chance.random() < 0.4:
+                    fields[name] = chance.choice([-1, 0, 2**31, 2**63, 10**30])
         is_form = case.media_type == "multipart/form-data" and isinstance(case.body, dict)
         if is_form and chance.random() < 0.7:
             case.body["file"] = f"print({chance.random()})".encode()

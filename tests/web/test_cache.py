@@ -16,7 +16,7 @@ from tests.web import walk
 from tests.web.stage import Stage
 from tests.web.visits import problem, words
 from worldboard.app import create_app
-from worldboard.app._cache import _views
+from worldboard.app._cache import _effort, _views
 from worldboard.app._cache._shelf import Shelf
 from worldboard.store import Settings, Site, accounts, submissions, workers
 from worldboard.store.tables import ApiToken, HumanScore, Version, now
@@ -28,6 +28,7 @@ PAGE, API = "/benchmarks/maze", "/api/v1/benchmarks/maze/leaderboard"
 def no_expiry(monkeypatch):
     """Or a slow machine would pass by the clock alone."""
     monkeypatch.setattr(_views, "_UNCHECKED_SECONDS", 3600)
+    monkeypatch.setattr(_effort, "_BURST_SECONDS", 3600)
 
 
 class Watched:
@@ -228,6 +229,24 @@ def test_readers_who_come_together_share_one_rendering(stage):
         for renderings in (1, 2):
             assert len(set(pool.map(read, range(8)))) == 1 and web.rendered == renderings
             stage.scored()
+
+
+def test_under_a_crowd_only_the_counts_of_episodes_lag(stage, monkeypatch):
+    monkeypatch.setattr(_effort, "_BURST_SECONDS", 0)
+    monkeypatch.setattr(_effort, "_SHARE", 1e-9)
+    web, first = Watched(stage.site), stage.submit("first")
+    before = words(web.settled(PAGE))
+    stage.step(first)
+    stage.step(first)
+    assert words(web.client.get(PAGE)) == before
+    submissions.cancel(stage.site, accounts.ensure(stage.site, "ada"), first)
+    second = stage.submit("second")
+    shown = words(web.client.get(PAGE))
+    assert "second ada" in shown and "first ada" not in shown
+    stage.step(second)
+    stage.step(second)
+    monkeypatch.setattr(_views, "_UNCHECKED_SECONDS", 0)
+    assert re.search(r"[1-9]\d* of \d+", words(web.client.get(PAGE)))
 
 
 def test_a_shelf_keeps_to_its_size():

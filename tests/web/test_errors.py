@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 from sqlalchemy import event
+from sqlalchemy import exc as sql
 
 from tests.web.visits import problem, send, sign_up, words
+from worldboard.errors import PlatformError
 
 ODD_NUMBERS = ["-1", "1.5", "1e9", "x", "", "%00", "²", "9" * 20, "9" * 5000]
 
@@ -96,3 +98,23 @@ def test_a_lost_blob_is_503_and_tells_no_path(client, stage, tmp_path, part):
     id = stage.scored()
     shutil.rmtree(tmp_path / "blobs")
     assert str(tmp_path) not in problem(client.get(f"/api/v1/submissions/{id}/{part}"), 503)
+
+
+def test_an_outage_says_when_to_come_back_and_not_where(app, client):
+    inside = "db.internal:5432"
+    outages = [
+        PlatformError(inside),
+        sql.OperationalError("SELECT 1", {}, OSError(inside)),
+        sql.TimeoutError(f"QueuePool limit reached for {inside}"),
+        sql.InternalError("SELECT 1", {}, OSError(inside), connection_invalidated=True),
+    ]
+
+    @app.get("/down/<int:number>")
+    @app.get("/api/v1/down/<int:number>")
+    def down(number):
+        raise outages[number]
+
+    for number in range(len(outages)):
+        for answer in (client.get(f"/down/{number}"), client.get(f"/api/v1/down/{number}")):
+            assert answer.status_code == 503 and int(answer.headers["Retry-After"]) > 0
+            assert "internal" not in answer.text and "Try again later" in answer.text

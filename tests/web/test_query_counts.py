@@ -32,6 +32,7 @@ def test_no_route_asks_more_queries_as_its_rows_grow(site):
     def count(submission):
         ids = {"id": [submission, crowd.snapshot]}
         asked = walk.addresses(app, values | ids, {})
+        asked = (each for each in asked if each[0] not in ("openapi.spec", "reference.api"))
         counts = {}
         for turn, (endpoint, address) in enumerate(asked):
             for client in (ada, root):

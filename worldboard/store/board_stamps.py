@@ -20,10 +20,8 @@ _VIEWS = select(func.count(), func.sum(Ranking.revision)).where(
     col(Ranking.version_id).in_(_OF_SLUG)
 )
 # The sum keeps SQLite to the index of statuses: that of versions holds every submission ever made.
-_ANY_UNFINISHED = (
-    select(col(Submission.id))
-    .where(col(Submission.status).in_(UNFINISHED), (col(Submission.version_id) + 0).in_(_OF_SLUG))
-    .limit(1)
+_UNFINISHED = select(func.count(), func.max(Submission.submitted_at)).where(
+    col(Submission.status).in_(UNFINISHED), (col(Submission.version_id) + 0).in_(_OF_SLUG)
 )
 
 
@@ -34,8 +32,8 @@ class Stamp:
     """When the clock alone will change a board."""
     drafts: frozenset[int]
     """The numbers of the benchmark's drafts."""
-    is_busy: bool
-    """The benchmark has submissions that have not ended."""
+    unfinished: tuple[int, datetime] | None
+    """If the benchmark has submissions that have not ended: how many, and when the last came."""
 
 
 def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
@@ -46,7 +44,7 @@ def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
         humans = connection.execute(_HUMANS).all()
         of_slug = {"slug": slug}
         views = connection.execute(_VIEWS, of_slug).one() if own and other_views else None
-        unfinished = connection.execute(_ANY_UNFINISHED, of_slug).first() if own else None
+        count, last = connection.execute(_UNFINISHED, of_slug).one() if own else (0, None)
     present = now()
     closings = (each.closes_at for each in versions if each.closes_at)
     next_closing = min((moment for moment in closings if moment > present), default=None)
@@ -54,7 +52,7 @@ def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
         fingerprint=hash(repr([*map(tuple, versions), *map(tuple, humans), views, next_closing])),
         next_closing=next_closing,
         drafts=frozenset(each.number for each in own if each.draft),
-        is_busy=unfinished is not None,
+        unfinished=(count, last) if last else None,
     )
 
 
