@@ -2,14 +2,13 @@
 
 from sqlalchemy import ColumnElement
 from sqlalchemy.orm import defer
-from sqlmodel import Session, and_, case, col, func, or_, select
+from sqlmodel import Session, and_, col, or_, select
 
 from worldboard import schemas
-from worldboard.store import benchmarks, submissions, workers
+from worldboard.store import benchmarks, queue_positions, submissions, workers
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.tables import Job, Membership, Submission, Team, Version
-from worldboard.store.tables._jobs import Share
 
 
 def get(site: Site, submission_id: str, reader: Account | None = None) -> schemas.Submission:
@@ -51,7 +50,7 @@ def _describe(
         .join(Team)
         .join(Version)
         .options(defer(Submission.scores), defer(Submission.sealed_scores))  # type: ignore[arg-type]
-        .add_columns(_needs_gpu(), _retrying())
+        .add_columns(queue_positions.needs_gpu(), _retrying())
         .where(*conditions)
         .order_by(col(Submission.submitted_at).desc(), col(Submission.id))
     )
@@ -59,7 +58,7 @@ def _describe(
     live_workers = workers.count_by_resource(site, session)
     queued = [row.id for row, *_ in rows if row.status == "queued"]
     # A list always asks, so that its count of queries does not depend on its rows.
-    positions = _queue_positions(session, queued) if queued or limit > 1 else {}
+    positions = queue_positions.of(site, session, queued) if queued or limit > 1 else {}
     return [
         schemas.Submission(
             id=row.id,
@@ -87,7 +86,7 @@ def _describe(
                 stage=row.stage,
                 episodes_done=row.episodes_done,
                 episodes_total=row.episodes_total,
-                queue_position=positions.get(row.id),
+                queue_position=positions.get(row.id) if row.status == "queued" else None,
                 live_workers=live_workers["gpu" if needs_gpu else "cpu"],
                 last_heartbeat=row.heartbeat_at,
                 retrying=retrying,
@@ -95,51 +94,6 @@ def _describe(
         )
         for row, team, version, needs_gpu, retrying in rows
     ]
-
-
-def _queue_positions(session: Session, ids: list[str]) -> dict[str, int]:
-    """In the order of the shares: every team's first submission, then every team's second."""
-    unfinished = (
-        select(
-            col(Submission.id),
-            col(Submission.team_id),
-            col(Submission.status),
-            col(Submission.submitted_at),
-        )
-        .add_columns(
-            or_(col(Submission.user_id).is_(None), col(Submission.rerun_of).is_not(None)).label(
-                "background"
-            ),
-            case((_needs_gpu(), "gpu"), else_="cpu").label("resource"),
-        )
-        .where(col(Submission.status).in_(submissions.UNFINISHED))
-        .subquery()
-    )
-    each = unfinished.c
-    nth = func.row_number().over(
-        partition_by=(each.resource, each.background, each.team_id),
-        order_by=(each.status == "queued", each.submitted_at),
-    )
-    has_waited = or_(each.background, col(Share.due_at).is_(None), Share.due_at < each.submitted_at)
-    rounds = (
-        select(each.id, each.status, each.resource, each.background)
-        .add_columns(
-            case((each.background, 0), else_=nth).label("round"),
-            case((has_waited, each.submitted_at), else_=col(Share.due_at)).label("since"),
-        )
-        .outerjoin(Share, and_(Share.team_id == each.team_id, Share.resource == each.resource))
-        .subquery()
-    )
-    each = rounds.c
-    position = func.row_number().over(
-        partition_by=each.resource, order_by=(each.background, each.round, each.since, each.id)
-    )
-    line = select(each.id, position.label("position")).where(each.status == "queued").subquery()
-    return dict(session.exec(select(line.c.id, line.c.position).where(line.c.id.in_(ids))).all())
-
-
-def _needs_gpu() -> ColumnElement[bool]:
-    return select(Job.id).where(Job.submission_id == Submission.id, Job.resource == "gpu").exists()
 
 
 def _retrying() -> ColumnElement[bool]:
