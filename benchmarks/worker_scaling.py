@@ -186,9 +186,7 @@ def waiting(rig: Rig, options: argparse.Namespace) -> None:
     print(f"{count} workers, and agents that wait {options.wait:g} s:")
     print(f"  in sandboxes       {boxed:8.1f} episodes a second")
     print(f"  coordination only  {episodes / spent.seconds:8.1f} episodes a second")
-    print(
-        f"  PostgreSQL         {1000 * each:8.2f} ms of CPU an episode, {1 / each:.0f} a core-second"
-    )
+    print(f"  PostgreSQL         {1000 * each:8.2f} ms of CPU an episode, {1 / each:.0f}/s a core")
     print(f"  Redis              {1000 * spent.redis_seconds / episodes:8.2f} ms of CPU an episode")
     print(f"  a busy worker      {1000 * upkeep:8.2f} ms of PostgreSQL's CPU a second")
     print(f"  connections        {connections / count:8.1f} a worker")

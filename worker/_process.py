@@ -96,7 +96,7 @@ def _start_duties(
     look = min(beat, _LONGEST_LOOK_SECONDS)
 
     def every(
-        seconds: float, duty: Callable[[], None], until: threading.Event = leaving
+        seconds: float, duty: Callable[[], object], until: threading.Event = leaving
     ) -> threading.Thread:
         def repeat() -> None:
             while not until.is_set():
