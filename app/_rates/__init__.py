@@ -41,7 +41,8 @@ def _check(limiter: Limiter) -> None:
         limiter.spend(_rules.REQUESTS, _address())
         _guessing.guard_log_in(limiter, _address())
     elif rate is _rules.WRONG_CODES:
-        limiter.spend(_rules.REQUESTS, _caller())
+        mails = endpoint == _rules.ALSO_MAILS
+        limiter.spend(_rules.PASSWORD_RESETS if mails else _rules.REQUESTS, _caller())
         _guessing.guard_code(limiter, _caller())
     else:
         limiter.spend(rate, _address() if rate in _rules.BY_ADDRESS else _caller())

@@ -11,7 +11,7 @@ PLAYS = Rate("rate_plays", "moves in the browser")
 SUBMISSIONS = Rate("rate_submissions", "submissions")
 UPLOAD_PARTS = Rate("rate_upload_parts", "parts of uploads")
 SIGN_UPS = Rate("rate_sign_ups", "sign-ups from this address")
-PASSWORD_RESETS = Rate("rate_password_resets", "requests to reset a password")
+PASSWORD_RESETS = Rate("rate_password_resets", "requests for a link by mail")
 WRONG_CODES = Rate("rate_wrong_codes", "wrong codes, links or passwords")
 FAILED_LOGINS = Rate("rate_failed_logins", "failed log-ins under this name")
 FAILED_LOGINS_BY_ADDRESS = Rate("rate_failed_logins_by_address", "failed log-ins from this address")
@@ -23,6 +23,9 @@ ALL = (
 )
 BY_ADDRESS = (SIGN_UPS, PASSWORD_RESETS)
 """Even for one who is logged in, as each sign-up would bring a new allowance."""
+
+ALSO_MAILS = "account.offer_address"
+"""It checks a password, and then sends mail to any address."""
 
 FREE_PATHS = ("/healthz", "/readyz", "/metrics")
 

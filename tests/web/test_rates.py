@@ -67,6 +67,7 @@ def test_each_caller_has_an_allowance_and_is_told_its_name(app, client, stage):
             "rate_failed_logins_by_address": "4/hour",
             "rate_wrong_codes": "1/hour",
             "rate_sign_ups": "1/hour",
+            "rate_password_resets": "1/hour",
         }
     ],
 )
@@ -88,9 +89,12 @@ def test_guessing_is_stopped_and_the_owner_is_not(app, site, monkeypatch):
     bob = at(app, home)
     answers = [send(bob, "/signup", username=name, password=PASSWORD) for name in ("bob", "cy")]
     assert answers[0].status_code == 200 and "RATE_SIGN_UPS" in words(answers[1])
+    assert [send(bob, "/password/forgot", who="ada").status_code for _ in "12"] == [200, 429]
     code = teams.of_user(site, ada.id)[0].join_code
     joins = [send(bob, "/account/teams/join", code=each) for each in (code, "guess", "guess")]
     assert [each.status_code for each in joins] == [200, 404, 429]
+    mails = [words(send(bob, "/account/email")) for _ in "12"]
+    assert "RATE_WRONG_CODES" in mails[0] and "RATE_PASSWORD_RESETS" in mails[1]
 
 
 def test_processes_share_counts_and_go_on_without_redis(site, monkeypatch):
