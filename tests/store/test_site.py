@@ -17,7 +17,7 @@ def test_migrations_make_the_schema_of_the_models(site):
 
 
 def test_roles_that_start_together_share_one_new_site(settings):
-    variables = environment(database_url=settings.database_url, blob_url=settings.blob_url)
+    variables = environment() | settings.as_environment()
     commands = [[*WORLDBOARD, "admin", "token", f"user {number}"] for number in range(3)]
     processes = [subprocess.Popen(each, env=variables, stdout=subprocess.PIPE) for each in commands]
     tokens = [process.communicate()[0].decode().strip() for process in processes]
