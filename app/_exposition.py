@@ -12,6 +12,8 @@ from worldboard.schemas.operations import Readiness
 from worldboard.store import Site, gauges
 from worldboard.store.probing import in_background
 
+MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+
 _PATIENCE_SECONDS = 5
 
 log = logging.getLogger(__name__)
@@ -19,6 +21,7 @@ log = logging.getLogger(__name__)
 
 def render(site: Site, readiness: Readiness, requests: Collector | None) -> bytes:
     """What SQL holds is left out while the database is away, which `worldboard_up` then says."""
+    parts: dict[tuple[str, ...], float]
     parts = {(name,): float(check.ok) for name, check in readiness.checks.items()}
     metrics = [
         _gauge("build_info", "The release.", ["version"], {(version("worldboard"),): 1}),

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 
 from apiflask import APIBlueprint
 from flask import Flask, Response, current_app, g, request
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from werkzeug.exceptions import Unauthorized
 
 from worldboard._logs import about
@@ -52,7 +51,7 @@ def get_metrics() -> Response:
         _callers.administrator()
     readiness, counts = current_probes().report(), request.environ.get(COUNTS)
     text = _exposition.render(current_site(), readiness, counts)
-    return Response(text, content_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(text, content_type=_exposition.MEDIA_TYPE)
 
 
 @_routes.errorhandler(Unauthorized)

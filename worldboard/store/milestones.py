@@ -3,8 +3,8 @@
 import logging
 
 from sqlalchemy import event
-from sqlalchemy.orm import Session
-from sqlalchemy.orm.attributes import PASSIVE_NO_INITIALIZE, get_history
+from sqlalchemy.orm import PassiveFlag, Session
+from sqlalchemy.orm.attributes import get_history
 
 from worldboard._logs import about
 from worldboard.store.tables import Submission
@@ -25,9 +25,13 @@ def log_them() -> None:
 
 def _note(session: Session, _context: object) -> None:
     for row in (*session.new, *session.dirty):
-        if isinstance(row, Submission) and get_history(row, "status", PASSIVE_NO_INITIALIZE).added:
+        if isinstance(row, Submission) and _has_new_status(row):
             news = "accepted" if row in session.new else _news_of(row)
             session.info.setdefault(_PENDING, []).append((row.id, row.status, news))
+
+
+def _has_new_status(row: Submission) -> bool:
+    return bool(get_history(row, "status", PassiveFlag.PASSIVE_NO_INITIALIZE).added)
 
 
 def _news_of(row: Submission) -> str:

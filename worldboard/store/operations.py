@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Select, case, distinct, select
 from sqlmodel import Session, and_, col, func, or_
@@ -24,6 +24,8 @@ from worldboard.store._site import Site
 from worldboard.store.tables import Job, Submission, Team, Version, Worker
 
 MOST_LISTED = 50
+
+_JobRows: TypeAlias = "Select[Job, str, str, str, str]"
 
 
 def overview(site: Site, readiness: Readiness) -> SiteOverview:
@@ -140,7 +142,7 @@ def _backlog(moment: datetime) -> list[ColumnElement[Any]]:
     ]
 
 
-def _jobs(moment: datetime) -> Select[Any]:
+def _jobs(moment: datetime) -> _JobRows:
     return (
         select(Job, job_state(moment), col(Submission.name), col(Team.name), col(Version.slug))
         .outerjoin(Submission, col(Submission.id) == Job.submission_id)
@@ -150,7 +152,7 @@ def _jobs(moment: datetime) -> Select[Any]:
     )
 
 
-def _described(session: Session, jobs: Select[Any]) -> list[OpenJob]:
+def _described(session: Session, jobs: _JobRows) -> list[OpenJob]:
     return [
         OpenJob(
             id=job.id,

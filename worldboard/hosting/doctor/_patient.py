@@ -73,4 +73,5 @@ def _essentials(given: dict[str, str | None]) -> Settings:
     typed: dict[str, Any] = {
         name: Path(value) if name in _PATHS else value for name, value in values.items() if value
     }
-    return Settings.model_construct(**{"database_url": "", "blob_url": ""} | typed)
+    typed = {"database_url": "", "blob_url": ""} | typed
+    return Settings.model_construct(**typed)
