@@ -69,7 +69,7 @@ def web(
             with open_when_up(settings) as site:
                 publish_at_start(site)
             announce(f"Worldboard is at {web.address_of(listener)}")
-            socket = listener.detach()
+            web.start_afresh(settings, listener, processes)
         web.run_web(settings, socket, processes)
 
 

@@ -6,7 +6,7 @@ import shutil
 import socket
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 from wsgiref.types import WSGIApplication
 
 from gunicorn import glogging
@@ -14,6 +14,7 @@ from gunicorn.app.base import BaseApplication
 
 from worldboard.app.traffic import Traffic
 from worldboard.errors import InputError
+from worldboard.hosting._children import WORLDBOARD
 from worldboard.hosting._standby import app_or_standby
 from worldboard.store import Settings
 
@@ -40,6 +41,13 @@ def address_of(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def start_afresh(settings: Settings, listener: socket.socket, processes: int) -> NoReturn:
+    """Become a new process that runs `run_web`. One that has used S3 cannot fork."""
+    listener.set_inheritable(True)
+    options = ("--socket", str(listener.fileno()), "--processes", str(processes))
+    os.execve(WORLDBOARD[0], [*WORLDBOARD, "web", *options], os.environ | settings.as_environment())
 
 
 def run_web(settings: Settings, descriptor: int, processes: int) -> None:
