@@ -13,6 +13,8 @@ x-role: &role
     WORLDBOARD_DATABASE_URL: postgresql://worldboard:${POSTGRES_PASSWORD:?run tools/make-env}@postgres/worldboard
     WORLDBOARD_REDIS_URL: redis://:${REDIS_PASSWORD:?run tools/make-env}@redis:6379/0
     WORLDBOARD_BLOB_URL: s3://worldboard:${STORAGE_SECRET:?run tools/make-env}@worldboard?endpoint=http://storage:8333
+    WORLDBOARD_DRAIN_SECONDS: ${WORLDBOARD_DRAIN_SECONDS:-80}
+    WORLDBOARD_HEALTH_FILE: /var/cache/worldboard/health
     WORLDBOARD_LOG_FORMAT: ${WORLDBOARD_LOG_FORMAT:-json}
   depends_on:
     postgres: {condition: service_healthy}
@@ -50,6 +52,11 @@ services:
     group_add: ["${DOCKER_GROUP:?run tools/make-env}"]
     # Longer than a worker takes to drain.
     stop_grace_period: 90s
+    healthcheck:
+      test: [CMD, worldboard, health]
+      interval: 30s
+      timeout: 20s
+      start_period: 2m
 
   postgres:
     image: ${POSTGRES_IMAGE:-postgres:17}

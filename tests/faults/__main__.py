@@ -3,6 +3,7 @@
 import argparse
 import random
 import secrets
+import signal
 import sys
 import tempfile
 import time
@@ -33,32 +34,36 @@ for name in sys.argv[1:]:
 
 
 def furnish(stack, folder, teams):
-    """Publish the benchmark, and give a token for each team."""
+    """Publish the benchmark, and give a client for each team."""
     web = stack.one("web")
     docker("cp", write_dataset(folder / "dataset"), f"{web}:/backups/dataset")
     stack.worldboard("benchmark", "import", "/backups/dataset", "--name", BENCHMARK, "--runs", 2)
-    return docker("exec", web, "python", "-c", _MAKE_TOKENS, *teams).split()
+    tokens = docker("exec", web, "python", "-c", _MAKE_TOKENS, *teams).split()
+    clients = [Client(stack.url, token) for token in tokens]
+    for client in clients:
+        # A client waits through an outage only for a site that has answered it.
+        client.leaderboard(BENCHMARK)
+    return clients
 
 
-def submit(stack, token, path, at=0.0):
+def submit(client, path, at=0.0):
     time.sleep(max(0, at - time.monotonic()))
-    with Client(stack.url, token) as client:
-        return client.submit(BENCHMARK, path).id
+    return client.submit(BENCHMARK, path).id
 
 
-def under_faults(stack, folder, tokens, chance, rounds, gap):
+def under_faults(stack, folder, clients, chance, rounds, gap):
     """Each team sends each kind of agent once, which is its whole quota. Gives each id's kind."""
     plan = faults.schedule(chance, rounds, gap)
-    orders = [(token, kind) for token in tokens for kind in range(KINDS)]
+    orders = [(client, kind) for client in clients for kind in range(KINDS)]
     chance.shuffle(orders)
     started = time.monotonic()
     with ThreadPoolExecutor(len(orders)) as pool:
         sent = []
-        for number, (token, kind) in enumerate(orders):
-            mark = secrets.token_hex(8) if chance.random() < NEW_FILES else ""
+        for number, (client, kind) in enumerate(orders):
+            mark = secrets.client_hex(8) if chance.random() < NEW_FILES else ""
             path = agents.write(folder / f"disturbed-{number}", kind, mark)
             at = started + plan[-1].at * number / len(orders)
-            sent.append((pool.submit(submit, stack, token, path, at), kind))
+            sent.append((pool.submit(submit, client, path, at), kind))
         for name, count in sorted(faults.inflict(stack, plan).items()):
             print(f"{count:4} x {name}")
         return [(receipt.result(), kind) for receipt, kind in sent]
@@ -87,18 +92,18 @@ def harm_to_submissions(stack, calm, disturbed):
         yield "No lease ran out, so the faults missed the work and the run shows nothing."
 
 
-def harm_to_the_site(stack, folder, tokens, calm, disturbed):
-    with Client(stack.url, tokens[0]) as client:
-        scores = {entry.team: entry.score for entry in client.leaderboard(BENCHMARK).entries}
-        if list(scores.values()) != [client.submission(calm[0]).result.score] * len(tokens):
-            yield f"The board does not hold each team's best: {scores}."
-        for id, _ in disturbed:
-            if client.submission(id).status == "succeeded":
-                for fault in verify(client.evidence(id, folder / "evidence.zip")).faults:
-                    yield f"The evidence of {id} does not hold: {fault}"
-    for number, token in enumerate(tokens):
+def harm_to_the_site(folder, clients, calm, disturbed):
+    client = clients[0]
+    scores = {entry.team: entry.score for entry in client.leaderboard(BENCHMARK).entries}
+    if list(scores.values()) != [client.submission(calm[0]).result.score] * len(clients):
+        yield f"The board does not hold each team's best: {scores}."
+    for id, _ in disturbed:
+        if client.submission(id).status == "succeeded":
+            for fault in verify(client.evidence(id, folder / "evidence.zip")).faults:
+                yield f"The evidence of {id} does not hold: {fault}"
+    for number, client in enumerate(clients):
         try:
-            submit(stack, token, agents.write(folder / f"extra-{number}", 0, "one too many"))
+            submit(client, agents.write(folder / f"extra-{number}", 0, "one too many"))
             yield f"Team {number} has quota left."
         except ApiError as error:
             assert error.status == 429 and "submissions" in str(error), error
@@ -111,8 +116,10 @@ def main():
     parser.add_argument("--gap", type=float, default=15, help="mean seconds between two faults")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pull", action="store_true", help="use the registry's base images")
+    parser.add_argument("--no-build", action="store_true", help="use the last run's image")
     parser.add_argument("--logs", type=Path, default=ROOT / "faults.log")
     options = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     with (
         tempfile.TemporaryDirectory() as temporary,
@@ -121,15 +128,15 @@ def main():
             images="" if options.pull else run(ROOT / "tools/make-base-images"),
             workers=WORKERS,
             logs=options.logs,
+            build=not options.no_build,
             shipped="none",
             lease_seconds=faults.LEASE_SECONDS,
             daily_submissions=KINDS,
         ) as stack,
     ):
-        tokens = furnish(stack, folder, [f"team-{number}" for number in range(options.teams + 1)])
+        clients = furnish(stack, folder, [f"team-{number}" for number in range(options.teams + 1)])
         calm = [
-            submit(stack, tokens[0], agents.write(folder / f"calm-{kind}", kind))
-            for kind in range(KINDS)
+            submit(clients[0], agents.write(folder / f"calm-{kind}", kind)) for kind in range(KINDS)
         ]
         eventually(lambda: witness.is_idle(stack), seconds=900, every=2)
         endings = witness.endings(stack)
@@ -139,7 +146,7 @@ def main():
 
         witness.install(stack)
         started, chance = time.monotonic(), random.Random(options.seed)
-        disturbed = under_faults(stack, folder, tokens[1:], chance, options.rounds, options.gap)
+        disturbed = under_faults(stack, folder, clients[1:], chance, options.rounds, options.gap)
         mended = time.monotonic()
         stack.await_workers(WORKERS)
         eventually(lambda: witness.is_idle(stack), seconds=300 + 10 * len(disturbed), every=2)
@@ -149,7 +156,7 @@ def main():
         )
         harm = [
             *harm_to_submissions(stack, calm, disturbed),
-            *harm_to_the_site(stack, folder, tokens, calm, disturbed),
+            *harm_to_the_site(folder, clients, calm, disturbed),
         ]
         eventually(lambda: not stack.sandboxes(), every=2)
     print(*harm or ["Each ended once, as its undisturbed twin did. No sandbox is left."], sep="\n")

@@ -99,11 +99,12 @@ class Stack:
 
 
 @contextmanager
-def running_stack(folder, *, images, workers, logs, **settings):
+def running_stack(folder, *, images, workers, logs, build, **settings):
     stack = Stack(folder, images, workers, settings)
-    started = time.monotonic()
-    stack.compose("build", "web")
-    print(f"Built the image in {time.monotonic() - started:.0f} s.", flush=True)
+    if build:
+        started = time.monotonic()
+        stack.compose("build", "web")
+        print(f"Built the image in {time.monotonic() - started:.0f} s.", flush=True)
     try:
         stack.compose("up", "--detach")
         stack.await_workers(workers)
