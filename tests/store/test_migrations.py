@@ -56,7 +56,7 @@ def as_far_as(earlier, answer):
         return {name: as_far_as(earlier[name], answer[name]) for name in earlier if name in answer}
     if isinstance(earlier, list) and isinstance(answer, list) and len(earlier) == len(answer):
         return list(map(as_far_as, earlier, answer))
-    # Since schema 3, a board rounds its scores to 15 digits.
+    # A board that is ranked again may differ in a score's last digit.
     return pytest.approx(answer, rel=1e-14, abs=0) if isinstance(answer, float) else answer
 
 
