@@ -78,6 +78,8 @@ def test_me_tells_who_and_how_much(client, stage):
     assert client.get("/api/v1/me", headers=stage.bearer("root", admin=True)).json == {
         "name": "root",
         "admin": True,
+        "role": "admin",
+        "scope": "admin",
         "teams": ["root"],
         "max_upload_bytes": 2 * 1024 * 1024,
     }

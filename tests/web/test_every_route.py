@@ -198,7 +198,7 @@ def test_true_frames_show_only_where_they_are_public(site):
 def test_names_are_plain_text_in_every_page_export_and_badge(contest):
     responses = contest.walk(walk.visitor(contest.app, contest.site, "root", admin=True))
     answered = {route for route, at in contest.routes if responses[at].status_code < 400}
-    # These need a play, an import or the video track.
+    # These need a play, an import, an upload, a link, a provider or the video track.
     assert {route for route, _ in contest.routes} - answered == {
         "plays.play",
         "plays.transcript",
@@ -206,6 +206,12 @@ def test_names_are_plain_text_in_every_page_export_and_badge(contest):
         "handouts_api.get_inputs",
         "handouts_api.get_dev_split",
         "footage.lines",
+        "uploads_api.get_upload",
+        "invitation.show",
+        "recovery.reset",
+        "recovery.confirm_address",
+        "provider.set_out",
+        "provider.come_back",
     }
 
     by_kind = defaultdict(list)
