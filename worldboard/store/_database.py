@@ -29,7 +29,7 @@ _GIVE_UP_ON_SILENCE = {
     "keepalives_interval": "2",
 }
 _MIGRATIONS = Path(__file__).parents[1] / "migrations"
-_MIGRATION_LOCK = 0x776F726C64
+MIGRATION_LOCK = 0x776F726C64
 _SQLITE = "sqlite:///"
 
 
@@ -100,7 +100,7 @@ def migrate(engine: Engine) -> None:
             engine.execution_options(**{WRITES: True}).begin() as connection,
         ):
             if not on_sqlite:
-                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
             _upgrade(connection)
     except DBAPIError as error:
         address = engine.url.difference_update_query([*_GIVE_UP_ON_SILENCE, "password"])

@@ -26,9 +26,9 @@ class Settings(
     StorageSettings,
     UploadSettings,
 ):
-    database_url: str
-    blob_url: str
-    redis_url: str | None = None
+    database_url: str = Field(repr=False)
+    blob_url: str = Field(repr=False)
+    redis_url: str | None = Field(default=None, repr=False)
     """Workers need it. Other roles use it to wake them sooner than their reconcilers would."""
     daily_submissions: int = Field(default=100, ge=1)
     """For one team on one benchmark, in any 24 hours."""

@@ -127,7 +127,7 @@ def _keep_roles_out(connection: Connection) -> None:
     """A role that starts meanwhile waits, as for a migration. SQLite has one writer anyway."""
     if connection.dialect.name != "sqlite":
         connection.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-        connection.execute(text(f"SELECT pg_advisory_xact_lock({_database._MIGRATION_LOCK})"))
+        connection.execute(text(f"SELECT pg_advisory_xact_lock({_database.MIGRATION_LOCK})"))
 
 
 def _fill(connection: Connection, start: Start, files: dict[str, IO[bytes]]) -> Iterator[str]:
