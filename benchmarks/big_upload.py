@@ -16,7 +16,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -79,7 +79,9 @@ def running(*command: object, environment: dict[str, str], log: Path) -> Iterato
         yield process.pid
     finally:
         process.terminate()
-        process.wait()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(30)
+        process.kill()
 
 
 @contextmanager
@@ -123,6 +125,12 @@ def new_site(folder: Path, store: str, sandbox: str) -> Iterator[tuple[str, str,
         yield f"http://127.0.0.1:{port}", organise("admin", "token", "bench"), web
 
 
+def is_up(url: str) -> bool:
+    with suppress(httpx.TransportError):
+        return httpx.get(f"{url}/healthz").is_success
+    return False
+
+
 def post_whole(url: str, token: str, image: Path) -> str:
     with image.open("rb") as file:
         answer = httpx.post(
@@ -162,7 +170,7 @@ def measure(image: Path, store: str, way: str, sandbox: str) -> int:
         new_site(Path(folder), store, sandbox) as (url, token, web),
         Client(url, token) as client,
     ):
-        client.patiently(client.benchmarks)
+        servers.eventually(lambda: is_up(url))
         baseline, started = copy_seconds(image), time.perf_counter()
         id = post_whole(url, token, image) if way == "whole" else client.submit("sample", image).id
         sent = time.perf_counter() - started
