@@ -5,7 +5,7 @@ import time
 
 from worldboard.sandboxes import Backend
 from worldboard.store import Site, leases, workers
-from worldboard.store.tables._jobs import RESOURCES
+from worldboard.store.tables import RESOURCES
 
 log = logging.getLogger("worldboard.worker")
 

@@ -30,7 +30,7 @@ from worldboard.schemas import (
     Submission,
     SubmissionPage,
 )
-from worldboard.store import episodes, origins, status, submissions
+from worldboard.store import episodes, status, submissions
 
 api = APIBlueprint("submissions_api", __name__, tag="Submissions")
 
@@ -104,7 +104,7 @@ def submit() -> tuple[Receipt, dict[str, str]]:
         raise InputError("The form names no benchmark. Give its slug in the field 'benchmark'.")
     answer = _handing_in.submit(account, slug)
     receipt = Receipt(
-        **dict(origins.get(site, answer.id, account)),
+        **dict(status.get(site, answer.id, account)),
         duplicate=answer.duplicate,
         added_conditions=answer.added_conditions,
     )
@@ -118,16 +118,14 @@ def submit() -> tuple[Receipt, dict[str, str]]:
 def list_submissions(query: SubmissionsQuery) -> SubmissionPage:
     """List submissions
 
-    Private ones are listed only for their team and for admins.
+    Private ones are listed only for their team and for organisers.
     """
     slug = query.benchmark or None
     found = status.recent(
         current_site(), reader(), benchmark=slug, offset=query.offset, limit=query.limit + 1
     )
     next_page = query.next_page(more=len(found) > query.limit, benchmark=slug)
-    return SubmissionPage(
-        items=origins.added_to(current_site(), found[: query.limit], reader()), next=next_page
-    )
+    return SubmissionPage(items=found[: query.limit], next=next_page)
 
 
 @api.get("/submissions/<id>")
@@ -135,7 +133,7 @@ def list_submissions(query: SubmissionsQuery) -> SubmissionPage:
 @api.doc(responses=problems(_UNKNOWN))
 def get_submission(id: str) -> Submission:
     """Read a submission's status, progress and result"""
-    return origins.get(current_site(), id, reader())
+    return status.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/conditions")
@@ -158,7 +156,7 @@ def add_conditions(id: str) -> Submission:
     """
     account, order = bearer(), _orders.from_json(ConditionOrder)
     submissions.add_conditions(current_site(), account, id, order.conditions)
-    return origins.get(current_site(), id, account)
+    return status.get(current_site(), id, account)
 
 
 @api.post("/submissions/<id>/cancel")
@@ -173,7 +171,7 @@ def cancel_submission(id: str) -> Submission:
     One that is scored keeps its score, and stops playing its pending conditions.
     """
     submissions.cancel(current_site(), bearer(), id)
-    return origins.get(current_site(), id, reader())
+    return status.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/publish")
@@ -185,7 +183,7 @@ def cancel_submission(id: str) -> Submission:
 def publish_submission(id: str) -> Submission:
     """Put a private or withdrawn submission on its board"""
     submissions.publish(current_site(), bearer(), id)
-    return origins.get(current_site(), id, reader())
+    return status.get(current_site(), id, reader())
 
 
 @api.post("/submissions/<id>/withdraw")
@@ -197,7 +195,7 @@ def withdraw_submission(id: str) -> Submission:
     The team's next best of the same name takes its place, unless the version has closed.
     """
     submissions.withdraw(current_site(), bearer(), id)
-    return origins.get(current_site(), id, reader())
+    return status.get(current_site(), id, reader())
 
 
 @api.get("/submissions/<id>/episodes")
@@ -206,8 +204,8 @@ def withdraw_submission(id: str) -> Submission:
 def list_episodes(id: str) -> EpisodeList:
     """List a submission's episodes
 
-    Anyone sees `dev` episodes, and all once the version is retired. An admin sees `test` episodes
-    too, and `private` ones once it has closed.
+    Anyone sees `dev` episodes, and all once the version is retired. An organiser sees `test`
+    episodes too, and `private` ones once it has closed.
     """
     return EpisodeList(items=episodes.visible(current_site(), reader(), id))
 

@@ -20,8 +20,8 @@ from worldboard.store import (
     boards,
     episodes,
     model_keys,
-    origins,
     registries,
+    status,
     submissions,
     teams,
     uploads,
@@ -83,7 +83,7 @@ csrf.exempt(put_part)
 @pages.get("/submissions/<id>")
 def submission(id: str) -> str:
     site = current_site()
-    shown = origins.get(site, id, visitor())
+    shown = status.get(site, id, visitor())
     played = episodes.visible(site, visitor(), id)
     benchmark = benchmarks.get(site, shown.benchmark, shown.version, visitor())
     return render_template(

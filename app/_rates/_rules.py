@@ -38,6 +38,7 @@ ROUTES: dict[Rate | None, tuple[str, ...]] = {
         "POST account*.join_team",
         "POST account.change_password",
         "POST account.offer_address",
+        "POST provider.link",
         "* invitation.*",
         "* recovery.reset",
         "* recovery.confirm_address",

@@ -60,7 +60,7 @@ def under_faults(stack, folder, clients, chance, rounds, gap):
     with ThreadPoolExecutor(len(orders)) as pool:
         sent = []
         for number, (client, kind) in enumerate(orders):
-            mark = secrets.client_hex(8) if chance.random() < NEW_FILES else ""
+            mark = secrets.token_hex(8) if chance.random() < NEW_FILES else ""
             path = agents.write(folder / f"disturbed-{number}", kind, mark)
             at = started + plan[-1].at * number / len(orders)
             sent.append((pool.submit(submit, client, path, at), kind))

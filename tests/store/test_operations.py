@@ -22,8 +22,7 @@ from worldboard.store import (
     submissions,
     workers,
 )
-from worldboard.store.tables import Job, Submission, Worker, now
-from worldboard.store.tables._submissions import AWAITED
+from worldboard.store.tables import AWAITED, Job, Submission, Worker, now
 
 
 @pytest.fixture

@@ -10,8 +10,7 @@ from tests.web.visits import problem
 from worldboard.app import create_app
 from worldboard.limits import MIB
 from worldboard.store import Site, lifecycle, uploads
-from worldboard.store.tables import now
-from worldboard.store.tables._uploads import Upload, UploadPart
+from worldboard.store.tables import Upload, UploadPart, now
 
 
 def backdate(site, upload_id, **ago):

@@ -14,8 +14,6 @@ LISTS = {
     *("submissions_api.list_submissions", "submissions_api.list_episodes"),
     *("versions_api.list_versions", "organising_api.list_imports"),
 }
-BOUNDED = "submissions.upload_form"
-"""It asks once for each interrupted upload, of which WORLDBOARD_OPEN_UPLOADS allows a few."""
 
 
 @pytest.mark.parametrize("settings", [{"board_cache_mib": 0}])
@@ -40,7 +38,7 @@ def test_no_route_asks_more_queries_as_its_rows_grow(site):
                 status = client.get(f"{address}?other=maze", buffered=True).status_code
                 if status != 403:
                     break
-            if status == 200 and endpoint != BOUNDED:
+            if status == 200:
                 counts[endpoint, turn] = len(statements)
         return counts
 

@@ -7,8 +7,7 @@ from worldboard.store import registries, sources, submissions, uploads
 from worldboard.store._site import Site
 from worldboard.store.leases import Lease, holding
 from worldboard.store.sources import Source
-from worldboard.store.tables import Submission, Team
-from worldboard.store.tables._submissions import AWAITED
+from worldboard.store.tables import AWAITED, Submission, Team
 
 
 def gather(site: Site, lease: Lease, platform: str, checkpoint: Callable[[], None]) -> Lease | None:

@@ -16,7 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlmodel import SQLModel
 
 from worldboard.errors import ConflictError, NotFoundError, PlatformError, WorldboardError
-from worldboard.store import _claims, _collection_lock, _schema
+from worldboard.store import _claims, _collection_lock, _schema, uploads
 from worldboard.store._references import References
 from worldboard.store._site import Site
 from worldboard.store.blobs import Stored
@@ -74,6 +74,7 @@ def forget_site(site: Site, name: str) -> None:
 
 def _look(site: Site) -> None:
     try:
+        uploads.expire(site)
         site.blobs.discard_abandoned()
         _claims.claim(site.id, site.engine, site.blobs)
         if _is_due(site):

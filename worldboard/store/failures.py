@@ -6,9 +6,7 @@ from sqlmodel import Session, and_, col, or_
 
 from worldboard.schemas.operations import Failure
 from worldboard.store import intake, wording
-from worldboard.store.tables import Submission, Team, Version, now
-from worldboard.store.tables._submissions import AWAITED
-from worldboard.store.tables._uploads import Upload
+from worldboard.store.tables import AWAITED, Submission, Team, Upload, Version, now
 from worldboard.tracks import all_tracks
 
 _OUR_WORDS = (

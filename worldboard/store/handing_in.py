@@ -12,7 +12,7 @@ from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.idempotency import KeyedRequest
 from worldboard.store.sources import Source
-from worldboard.store.tables._uploads import IdempotencyKey
+from worldboard.store.tables import IdempotencyKey
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Self
 from sqlmodel import Session
 
 from worldboard.errors import InputError
-from worldboard.store.tables._uploads import IdempotencyKey
+from worldboard.store.tables import IdempotencyKey
 
 LONGEST_KEY = 255
 _KEY = re.compile(rf"[ -~]{{1,{LONGEST_KEY}}}")

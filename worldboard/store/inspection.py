@@ -17,8 +17,15 @@ from worldboard.errors import PlatformError
 from worldboard.store import _database
 from worldboard.store._settings import Settings
 from worldboard.store._vault import Vault
-from worldboard.store.tables import EpisodeResult, Installation, ModelKey, Submission, Version, now
-from worldboard.store.tables._submissions import AWAITED
+from worldboard.store.tables import (
+    AWAITED,
+    EpisodeResult,
+    Installation,
+    ModelKey,
+    Submission,
+    Version,
+    now,
+)
 
 
 def database_file(settings: Settings) -> Path | None:

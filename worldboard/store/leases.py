@@ -14,8 +14,7 @@ from sqlmodel import Session, and_, col, select, update
 from worldboard.store import shares, submissions
 from worldboard.store._clock import database_time
 from worldboard.store._site import Site
-from worldboard.store.tables import DataImport, Job, Submission, Version, now
-from worldboard.store.tables._jobs import RESOURCES
+from worldboard.store.tables import RESOURCES, DataImport, Job, Submission, Version, now
 
 _LONGEST_WAIT_SECONDS = 300
 _STAGES = {"prepare": "preparing", "play": "playing", "rank": "ranking"}

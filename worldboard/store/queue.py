@@ -14,8 +14,7 @@ from rq import Queue
 from rq.serializers import JSONSerializer
 
 from worldboard.errors import InputError
-from worldboard.store.tables import Job
-from worldboard.store.tables._jobs import RESOURCES
+from worldboard.store.tables import RESOURCES, Job
 
 PERFORM = "worldboard.worker.perform"
 """By name, so that the web role does not import the worker."""

@@ -9,8 +9,7 @@ from sqlmodel import Session, and_, case, col, func, or_, select
 
 from worldboard.store import submissions
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Submission
-from worldboard.store.tables._jobs import Share
+from worldboard.store.tables import Job, Share, Submission
 
 _LONG_LINE = 200
 _KEPT_SECONDS = 2

@@ -17,8 +17,7 @@ from sqlmodel import Session, and_, col, func, or_
 
 from worldboard.store._clock import database_time
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Worker
-from worldboard.store.tables._jobs import Share, Turn
+from worldboard.store.tables import Job, Share, Turn, Worker
 
 CLOCK_SLACK = timedelta(seconds=0.25)
 """Two machines' readings of the database's clock differ by less."""

@@ -5,8 +5,7 @@ from typing import Self
 
 from sqlmodel import Session, col, select
 
-from worldboard.store.tables import Submission
-from worldboard.store.tables._submissions import AWAITED
+from worldboard.store.tables import AWAITED, Submission
 
 ALIVE = ("queued", "running", "succeeded")
 """A submission in any other state has no result, and will get none."""

@@ -1,6 +1,6 @@
 """Submissions as readers see them: state, place in the queue and progress."""
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, literal
 from sqlalchemy.orm import defer
 from sqlmodel import Session, and_, col, or_, select
 
@@ -8,14 +8,14 @@ from worldboard import schemas
 from worldboard.store import benchmarks, queue_positions, submissions, workers
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.tables import Job, Membership, Submission, Team, Version
+from worldboard.store.tables import AWAITED, Job, Membership, Submission, Team, Version
 
 
 def get(site: Site, submission_id: str, reader: Account | None = None) -> schemas.Submission:
     """Raises NotFoundError."""
     with site.reading() as session:
         submissions.find(session, submission_id, reader)
-        return _describe(site, session, [col(Submission.id) == submission_id], 0, 1)[0]
+        return _describe(site, session, reader, [col(Submission.id) == submission_id], 0, 1)[0]
 
 
 def recent(
@@ -34,23 +34,28 @@ def recent(
         conditions.append(col(Submission.status).in_(submissions.UNFINISHED))
     with site.reading() as session:
         if benchmark is not None:
-            find = benchmarks.find_any if reader and reader.is_admin else benchmarks.find
+            find = benchmarks.find_any if reader and reader.is_organiser else benchmarks.find
             conditions.append(col(Version.slug) == find(session, benchmark).slug)
         if user_id is not None:
             own_teams = select(Membership.team_id).where(Membership.user_id == user_id)
             conditions.append(col(Submission.team_id).in_(own_teams))
-        return _describe(site, session, conditions, offset, limit)
+        return _describe(site, session, reader, conditions, offset, limit)
 
 
 def _describe(
-    site: Site, session: Session, conditions: list[ColumnElement[bool]], offset: int, limit: int
+    site: Site,
+    session: Session,
+    reader: Account | None,
+    conditions: list[ColumnElement[bool]],
+    offset: int,
+    limit: int,
 ) -> list[schemas.Submission]:
     query = (
         select(Submission, Team.name, Version)
         .join(Team)
         .join(Version)
         .options(defer(Submission.scores), defer(Submission.sealed_scores))  # type: ignore[arg-type]
-        .add_columns(queue_positions.needs_gpu(), _retrying())
+        .add_columns(queue_positions.needs_gpu(), _retrying(), _may_name_image(reader))
         .where(*conditions)
         .order_by(col(Submission.submitted_at).desc(), col(Submission.id))
     )
@@ -78,7 +83,10 @@ def _describe(
             rerun_of=row.rerun_of,
             is_outputs=row.pieces is not None,
             size=row.size,
-            sha256=row.blob,
+            arrived=row.blob != AWAITED,
+            sha256=row.blob if row.blob != AWAITED else row.claimed_sha256 or "",
+            image=row.image if may_name_image else None,
+            image_digest=row.image_digest,
             submitted_at=row.submitted_at,
             ended_at=row.ended_at,
             conditions=row.conditions or {},
@@ -92,8 +100,16 @@ def _describe(
                 retrying=retrying,
             ),
         )
-        for row, team, version, needs_gpu, retrying in rows
+        for row, team, version, needs_gpu, retrying, may_name_image in rows
     ]
+
+
+def _may_name_image(reader: Account | None) -> ColumnElement[bool]:
+    # Whoever knows the name can run the image, and an upload is never published.
+    if reader is None or reader.is_organiser:
+        return literal(reader is not None)
+    own_teams = select(Membership.team_id).where(Membership.user_id == reader.id)
+    return col(Submission.team_id).in_(own_teams)
 
 
 def _retrying() -> ColumnElement[bool]:

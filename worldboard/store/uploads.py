@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement
@@ -16,9 +16,7 @@ from worldboard.store._settings._uploads import LARGEST_PART_MIB as LARGEST_PART
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.sources import Source
-from worldboard.store.tables import Submission, User, now
-from worldboard.store.tables._submissions import AWAITED
-from worldboard.store.tables._uploads import Upload, UploadPart
+from worldboard.store.tables import AWAITED, Submission, Upload, UploadPart, User, now
 
 _ID = re.compile(r"[0-9a-f]{32}")
 _UNFINISHED = ("queued", "running")
@@ -69,8 +67,9 @@ def interrupted(site: Site, account: Account) -> list[schemas.Upload]:
         *_live(account.id), col(Upload.fingerprint).is_not(None), ~col(Upload.handed_in)
     )
     with site.consistent() as session:
-        found = session.exec(begun.order_by(col(Upload.used_at).desc())).all()
-        return [_describe(session, upload) for upload in found]
+        return _describe_all(
+            session, session.exec(begun.order_by(col(Upload.used_at).desc())).all()
+        )
 
 
 def put_part(
@@ -246,8 +245,17 @@ def _renew(site: Site, upload: Upload) -> None:
 
 
 def _describe(session: Session, upload: Upload) -> schemas.Upload:
-    stored = select(UploadPart.position, UploadPart.blob).where(UploadPart.upload_id == upload.id)
-    keys = dict(session.exec(stored).all())
+    return _describe_all(session, [upload])[0]
+
+
+def _describe_all(session: Session, found: Sequence[Upload]) -> list[schemas.Upload]:
+    keys: dict[str, dict[int, str]] = {upload.id: {} for upload in found}
+    for part in session.exec(select(UploadPart).where(col(UploadPart.upload_id).in_(keys))):
+        keys[part.upload_id][part.position] = part.blob
+    return [_with_parts(upload, keys[upload.id]) for upload in found]
+
+
+def _with_parts(upload: Upload, keys: dict[int, str]) -> schemas.Upload:
     return schemas.Upload(
         id=upload.id,
         file_name=upload.file_name,

@@ -3,7 +3,7 @@
 from pydantic import Field, field_validator
 
 from worldboard._environment import FromEnvironment
-from worldboard.store.tables._jobs import RESOURCES
+from worldboard.store.tables import RESOURCES
 
 _YEAR = 365 * 86400
 

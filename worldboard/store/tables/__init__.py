@@ -3,7 +3,6 @@
 A column called `blob`, or whose name ends in `_blob`, holds a blob's key.
 """
 
-from worldboard.store.tables import _uploads  # noqa: F401
 from worldboard.store.tables._accounts import (
     AccountLink,
     ApiToken,
@@ -16,13 +15,16 @@ from worldboard.store.tables._accounts import (
 from worldboard.store.tables._audit import AuditEvent
 from worldboard.store.tables._base import Installation, now
 from worldboard.store.tables._boards import Entry, Ranking, Snapshot
-from worldboard.store.tables._jobs import Job, Worker
+from worldboard.store.tables._jobs import RESOURCES, Job, Share, Turn, Worker
 from worldboard.store.tables._models import ModelKey, ModelSpend
 from worldboard.store.tables._plays import HumanScore, Play
-from worldboard.store.tables._submissions import EpisodeResult, Submission
+from worldboard.store.tables._submissions import AWAITED, EpisodeResult, Submission
+from worldboard.store.tables._uploads import IdempotencyKey, Upload, UploadPart
 from worldboard.store.tables._versions import DataImport, Version
 
 __all__ = [
+    "AWAITED",
+    "RESOURCES",
     "AccountLink",
     "ApiToken",
     "AuditEvent",
@@ -30,6 +32,7 @@ __all__ = [
     "Entry",
     "EpisodeResult",
     "HumanScore",
+    "IdempotencyKey",
     "Installation",
     "Invitation",
     "Job",
@@ -39,9 +42,13 @@ __all__ = [
     "OutsideIdentity",
     "Play",
     "Ranking",
+    "Share",
     "Snapshot",
     "Submission",
     "Team",
+    "Turn",
+    "Upload",
+    "UploadPart",
     "User",
     "Version",
     "Worker",
