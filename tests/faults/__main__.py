@@ -94,13 +94,14 @@ def harm_to_submissions(stack, calm, disturbed):
 
 def harm_to_the_site(folder, clients, calm, disturbed):
     client = clients[0]
-    scores = {entry.team: entry.score for entry in client.leaderboard(BENCHMARK).entries}
-    if list(scores.values()) != [client.submission(calm[0]).result.score] * len(clients):
-        yield f"The board does not hold each team's best: {scores}."
-    for id, _ in disturbed:
-        if client.submission(id).status == "succeeded":
-            for fault in verify(client.evidence(id, folder / "evidence.zip")).faults:
-                yield f"The evidence of {id} does not hold: {fault}"
+    ranked = {entry.submission: entry.score for entry in client.leaderboard(BENCHMARK).entries}
+    results = {id: client.submission(id).result for id in [*calm, *dict(disturbed)]}
+    scored = {id: result.score for id, result in results.items() if result}
+    if ranked != scored:
+        yield f"The board and the results differ in {ranked.items() ^ scored.items()}."
+    for id in scored:
+        for fault in verify(client.evidence(id, folder / "evidence.zip")).faults:
+            yield f"The evidence of {id} does not hold: {fault}"
     for number, client in enumerate(clients):
         try:
             submit(client, agents.write(folder / f"extra-{number}", 0, "one too many"))
@@ -113,7 +114,7 @@ def main():
     parser = argparse.ArgumentParser(prog="make faults", description=__doc__)
     parser.add_argument("--teams", type=int, default=20, help=f"each sends {KINDS} submissions")
     parser.add_argument("--rounds", type=int, default=4, help="times that each fault strikes")
-    parser.add_argument("--gap", type=float, default=15, help="mean seconds between two faults")
+    parser.add_argument("--gap", type=float, default=20, help="mean seconds between two faults")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--pull", action="store_true", help="use the registry's base images")
     parser.add_argument("--no-build", action="store_true", help="use the last run's image")
