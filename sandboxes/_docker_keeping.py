@@ -44,7 +44,7 @@ class EngineKeeping:
 
     def touch_base(self, image_id: str, *, is_new: bool) -> None:
         """A pulled image is ours only if the engine did not have it before."""
-        name = f"{_BASE}:{image_id.rpartition(':')[2][:32]}"
+        name = _base_name(image_id)
         if is_new or name in _tags(self._api.inspect_image(image_id)):
             self._api.tag(image_id, *name.split(":"), force=True)
 
@@ -105,12 +105,13 @@ class EngineKeeping:
 
     def _collect_image(self, image: dict[str, Any], rule: Rule, now: float) -> str | None:
         tags = _tags(image)
-        pulled = next((tag for tag in tags if tag.startswith(f"{_BASE}:")), None)
-        name: str = pulled or image["Config"]["Labels"][NAME_LABEL]
+        pulled = _base_name(image["Id"]) in tags
+        labels = (image.get("Config") or {}).get("Labels") or {}
+        name: str = _base_name(image["Id"]) if pulled else labels.get(NAME_LABEL, "")
         # A user's image inherits our labels, but neither our tag nor our comment. Ours loses its
         # tag when two workers build it at once.
         is_ours = name in tags or (not tags and image.get("Comment") == name)
-        if not is_ours or name.partition(":")[0] + ":latest" in tags:
+        if not (name and is_ours) or name.partition(":")[0] + ":latest" in tags:
             return None
         used_at = _seconds((image.get("Metadata") or {}).get("LastTagTime"))
         if used_at <= 0 and tags:  # Just loaded, or made before uses were noted.
@@ -124,6 +125,10 @@ class EngineKeeping:
                 with suppress(NotFound):
                     self._api.remove_image(reference)
         return name
+
+
+def _base_name(image_id: str) -> str:
+    return f"{_BASE}:{image_id.rpartition(':')[2][:32]}"
 
 
 def _tags(image: dict[str, Any]) -> list[str]:

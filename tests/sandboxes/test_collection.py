@@ -71,11 +71,13 @@ def test_users_images_stay_and_a_twin_of_ours_goes(open_bench):
         backend._keeping.touch_base(pulled, is_new=True)
         backend._keeping.touch_base(users_pull, is_new=False)
         api.remove_image(f"public-{key}:1")
+        api.tag(users_pull, "worldboard-base", f"own-{key}")
         keys = (key, pulled[7:39], users_pull[7:39])
         backend.collect(lambda each: any(key in each for key in keys))
         assert backend.find(name) is None
         assert not any(map(exists, (twin, pulled)))
         assert all(map(exists, (tagged, untagged, users_pull)))
+        assert exists(f"worldboard-base:own-{key}")
     finally:
         for image_id in (tagged, untagged, ours, twin, pulled, users_pull):
             with suppress(NotFound):
