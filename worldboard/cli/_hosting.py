@@ -1,5 +1,6 @@
 """Commands that run a site: serve, web and worker, and a container's check on them."""
 
+import faulthandler
 import os
 import shlex
 import signal
@@ -14,6 +15,7 @@ from worldboard.cli._role_log import announce, logged_as
 from worldboard.errors import InputError
 
 PANEL = "Hosting a site"
+_EXIT_SECONDS = 10
 commands = typer.Typer()
 
 Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")]
@@ -68,6 +70,8 @@ def web(
             exposure.warn(settings, host)
             with open_when_up(settings) as site:
                 publish_at_start(site)
+            # So that a script which reads the address waits for its answer, and is not refused.
+            listener.listen()
             announce(f"Worldboard is at {web.address_of(listener)}")
             web.start_afresh(settings, listener, processes)
         web.run_web(settings, socket, processes)
@@ -86,7 +90,11 @@ def worker(data: options.Data = None) -> None:
         site = open_when_up(settings)
         if path := settings.health_file:
             pulse.keep(path, settings.lease_seconds, lambda: readiness.is_live_worker(site))
-        run_worker(site)
+        try:
+            run_worker(site)
+        finally:
+            # Python waits for a stuck job's helper threads, and signals no longer end a worker.
+            faulthandler.dump_traceback_later(_EXIT_SECONDS, exit=True, file=2)
 
 
 @commands.command(rich_help_panel=PANEL)

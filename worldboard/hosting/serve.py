@@ -6,7 +6,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import httpx
@@ -32,25 +32,26 @@ class _Stop(BaseException):
 
 def serve(data: Path, host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> None:
     """Run until SIGINT, SIGTERM or SIGHUP. `on_ready` is given the site's address."""
+    is_asked_to_stop = False
+
+    def stop(*_: object) -> None:
+        nonlocal is_asked_to_stop
+        # A second Ctrl-C must not cut the clean-up short.
+        if not is_asked_to_stop:
+            is_asked_to_stop = True
+            raise _Stop
+
     for number in _STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
-            signal.signal(number, _stop)
-    try:
-        with ExitStack() as stack:
-            children = _start(stack, data.expanduser().resolve(), host, port, workers, on_ready)
-            while True:
-                time.sleep(0.25)
-                for child in children:
-                    child.keep_alive()
-    except _Stop:
-        log.info("Stopped. Unfinished submissions go on at the next start.")
-
-
-def _stop(*_: object) -> None:
-    # A second Ctrl-C must not cut the clean-up short.
-    for number in _STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
-    raise _Stop
+            signal.signal(number, stop)
+    with suppress(_Stop), ExitStack() as stack:
+        children = _start(stack, data.expanduser().resolve(), host, port, workers, on_ready)
+        # Python drops an exception that falls in a finaliser or a fork's hook.
+        while not is_asked_to_stop:
+            for child in children:
+                child.keep_alive()
+            time.sleep(0.25)
+    log.info("Stopped. Unfinished submissions go on at the next start.")
 
 
 def _start(

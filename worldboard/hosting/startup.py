@@ -1,9 +1,9 @@
 """Opens a site for a role that may have started before its database or blob store."""
 
 import logging
+import os
 import re
 import signal
-import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -34,7 +34,8 @@ def open_when_up(settings: Settings) -> Site:
     deadline = time.monotonic() + settings.startup_seconds
     with ExitStack() as stack:
         # A container's first process ignores a signal for which it has no handler.
-        before = signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        # An exception from one is lost if it falls in a finaliser, and there is nothing to undo.
+        before = signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
         stack.callback(signal.signal, signal.SIGTERM, before)
         # A file that fails is not starting up, so only servers are waited for.
         if inspection.database_file(settings) is None:
