@@ -11,9 +11,19 @@ from worldboard.store import Site, wording
 from worldboard.store.leases import Lease
 
 _OF_THE_HOST = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMFILE, errno.ENOMEM)
-# PostgreSQL's codes for a lost connection, a deadlock, a lack of resources, a lock's time-out and
-# a shutdown; SQLite's for the same.
-_OUTAGES = ("08", "25", "40", "53", "55P03", "57P", "SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR")
+# These cost no attempt, so a bug's code among them would keep its job going round for ever.
+_OUTAGES = (
+    "08",  # A lost connection.
+    "25006",  # A standby.
+    "25P03",  # A writer that was paused.
+    "40",  # A deadlock.
+    "53",  # A lack of resources.
+    "55P03",  # A lock's time-out.
+    "57P",  # A shutdown.
+    "SQLITE_BUSY",
+    "SQLITE_FULL",
+    "SQLITE_IOERR",
+)
 
 
 def unfitness(site: Site, backend: Backend) -> str | None:

@@ -11,7 +11,7 @@ from functools import partial
 from sqlalchemy.exc import SQLAlchemyError
 
 from worldboard._logs import about, masked
-from worldboard.errors import PlatformError
+from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.sandboxes import Backend
 from worldboard.sandboxes.relay import Interrupted
 from worldboard.store import Site, leases, pipeline, shares, workers
@@ -193,8 +193,8 @@ class Performer:
         if fault := self._check_fitness():
             return "handed back", partial(hand_back, masked(fault))
         if _faults.is_uploads_fault(error):
-            charged = _faults.is_charged(lease, error)
-            refuse = partial(pipeline.refuse, site, lease, str(error), charged=charged)
+            charged, ours = _faults.is_charged(lease, error), isinstance(error, UnprovidedError)
+            refuse = partial(pipeline.refuse, site, lease, str(error), charged=charged, ours=ours)
             return f"refused: {str(error)[:200]!r}", refuse
         log.error(
             "%s: attempt %d failed: %s",

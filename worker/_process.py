@@ -112,7 +112,7 @@ def _start_duties(
         listen(site, site.settings.redis_url, performer, leaving)
 
     _start(performer, take_work)
-    every(look, partial(_reconciler.requeue, site))
+    every(look, _reconciler.LeaseWatch(site).look)
     every(5 * look, _reconciler.ResourceWatch(site).look)
     every(5 * look, partial(_reconciler.clear_away, site, backend, performer.id))
     every(5 * look, partial(collection.collect_if_due, site))

@@ -9,14 +9,36 @@ from worldboard.store.tables import RESOURCES
 
 log = logging.getLogger("worldboard.worker")
 
+_OUTAGE_LEASES = 0.7
+"""A lease that is renewed on time outlasts any shorter silence."""
+
 
 def sandbox_owner(site: Site, worker_id: str) -> str:
     return f"{site.id}/{worker_id}"
 
 
-def requeue(site: Site) -> None:
-    for job_id in leases.release_expired(site):
-        log.warning("Job %d lost its worker, and is free again.", job_id)
+class LeaseWatch:
+    """Frees the jobs whose leases have run out. Its looks also tell when nobody could renew one."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._answered_at = time.monotonic()
+        self._excused_until = 0.0
+
+    def look(self) -> None:
+        for job_id in leases.release_expired(self._site, self._was_away):
+            log.warning("Job %d lost its worker, and is free again.", job_id)
+        self._note_answer()
+
+    def _was_away(self) -> bool:
+        self._note_answer()
+        return self._answered_at < self._excused_until
+
+    def _note_answer(self) -> None:
+        lease_seconds, now = self._site.settings.lease_seconds, time.monotonic()
+        if now - self._answered_at > _OUTAGE_LEASES * lease_seconds:
+            self._excused_until = now + lease_seconds
+        self._answered_at = now
 
 
 def clear_away(site: Site, backend: Backend, own_id: str) -> None:

@@ -6,19 +6,30 @@ import socket
 import sqlite3
 import threading
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy.exc import OperationalError
 
 from tests.servers import eventually
 from tests.store.desk import Desk
-from worldboard.errors import PlatformError, UploadError
+from worldboard.errors import PlatformError, UnprovidedError, UploadError
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.limits import Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.store import Settings, Site, leases, pipeline, status, submissions, workers
+from worldboard.store import (
+    Settings,
+    Site,
+    failures,
+    leases,
+    pipeline,
+    status,
+    submissions,
+    workers,
+)
 from worldboard.store.queue import WakeQueue
 from worldboard.store.tables import Job
+from worldboard.worker import _reconciler
 from worldboard.worker._jobs import JOBS
 from worldboard.worker._listener import Lookout
 from worldboard.worker._performer import Performer
@@ -94,6 +105,27 @@ def test_outages_spend_no_attempt_and_blame_no_upload(scene, tmp_path, monkeypat
 
     scene.fail_with(UploadError("It is no archive."))
     assert status.get(scene.site, scene.submission).error == "It is no archive."
+
+
+def test_lease_that_ran_out_with_the_database_away_costs_no_attempt(scene, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: seconds)
+    monkeypatch.setattr(_reconciler, "time", clock)
+    seconds = 0
+    watch = _reconciler.LeaseWatch(scene.site)
+    # The gap between two looks that were answered, and the attempts that then stand.
+    for gap, attempts in [(2, 1), (60, 1), (8, 1), (8, 2)]:
+        leases.claim(scene.site, scene.job_id, "other")
+        scene.desk.let_time_pass()
+        seconds += gap
+        watch.look()
+        assert (scene.job.leased_until, scene.job.attempts) == (None, attempts)
+
+
+def test_what_the_site_lacks_is_listed_as_its_fault(scene):
+    scene.fail_with(UnprovidedError("No such package here."))
+    with scene.site.reading() as session:
+        [failure] = failures.recent(session, 5, ours=True)
+    assert (failure.cause, failure.charged) == ("No such package here.", False)
 
 
 @pytest.mark.parametrize("end", ["cancelled", "stalled"])

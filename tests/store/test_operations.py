@@ -111,8 +111,10 @@ def test_overview_and_metrics_tell_of_queues_workers_and_failures(site, desk):
 
     # Where any failure would be free, ours is still told apart.
     change(site, ours, rerun_of="earlier")
-    change(site, theirs, rerun_of="earlier", charged=False)
-    assert [it.submission for it in overview(site).our_failures] == [ours]
+    change(site, theirs, rerun_of="earlier", charged=False, error="This benchmark takes no zip.")
+    causes = [(it.submission, it.cause) for it in overview(site).our_failures]
+    assert causes == [(ours, "The disk broke.")]
+    assert "disk broke" not in status.get(site, ours).model_dump_json()
 
 
 def test_overview_takes_as_many_queries_for_many_rows_as_for_few(site, desk):
@@ -122,7 +124,7 @@ def test_overview_takes_as_many_queries_for_many_rows_as_for_few(site, desk):
     def queries_after(*users):
         for user in users:
             pipeline.refuse(site, claim(site, desk.submit(user)), "Bad.")
-            pipeline.refuse(site, claim(site, desk.submit(user)), "Ours.", charged=False)
+            pipeline.refuse(site, claim(site, desk.submit(user)), "Ours.", charged=False, ours=True)
             leases.retry_later(site, claim(site, desk.submit(user)))
             claim(site, desk.submit(user), user)
             workers.report(site, user)

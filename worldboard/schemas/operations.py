@@ -74,6 +74,9 @@ class Failure(BaseModel):
     episodes_total: int
     charged: bool
     obstacle: str | None = Field(description="Why it cannot be retried. Null if it can.")
+    cause: str | None = Field(
+        default=None, description="If the fault is the site's: what it lacked, or its last error."
+    )
 
 
 class SiteOverview(BaseModel):

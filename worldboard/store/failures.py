@@ -4,39 +4,17 @@ from sqlalchemy import ColumnElement, ScalarSelect, case, select
 from sqlalchemy.orm import aliased
 from sqlmodel import Session, and_, col, or_
 
+from worldboard._logs import masked
 from worldboard.schemas.operations import Failure
-from worldboard.store import intake, wording
+from worldboard.store import intake
 from worldboard.store.tables import AWAITED, Submission, Team, Upload, Version, now
-from worldboard.tracks import all_tracks
 
-_OUR_WORDS = (
-    "The service could not %",
-    "This needs a worker %",
-    "This benchmark%",
-    "Under the runtime %",
-    "The upstream % The organiser must %",
-    "The upstream % Set needs_key %",
-)
-"""Of the errors with which the site gives up, or says what it lacks."""
 _SHOWN = ("name", "error", "ended_at", "episodes_done", "episodes_total", "charged")
 
 
 def is_ours() -> ColumnElement[bool]:
-    """A condition on a failed submission joined to its version.
-
-    Our faults are never charged. Where the sender's may be free too, the error's words decide.
-    """
-    taking_outputs = [track.name for track in all_tracks() if wording.outputs_of(track.name)]
-    may_be_free = or_(
-        col(Submission.rerun_of).is_not(None),
-        col(Submission.upload_id).is_not(None),
-        col(Submission.image).is_not(None),
-        col(Version.draft),
-        col(Version.track).in_(taking_outputs),
-    )
-    says_so = or_(*(col(Submission.error).like(words) for words in _OUR_WORDS))
-    is_baseline = col(Submission.user_id).is_(None)
-    return or_(is_baseline, and_(~col(Submission.charged), or_(~may_be_free, says_so)))
+    """A condition on a failed submission. A baseline is the site's own."""
+    return or_(col(Submission.user_id).is_(None), col(Submission.site_fault).is_not(None))
 
 
 def recent(session: Session, most: int, *, ours: bool) -> list[Failure]:
@@ -51,7 +29,7 @@ def obstacle_to_retrying(session: Session, submission_id: str) -> str | None:
 def _failures(session: Session, which: ColumnElement[bool], most: int) -> list[Failure]:
     query = (
         select(Version, col(Submission.id), col(Team.name), _successor(), _has_expired())
-        .add_columns(*(getattr(Submission, name) for name in _SHOWN))
+        .add_columns(col(Submission.site_fault), *(getattr(Submission, name) for name in _SHOWN))
         .join_from(Submission, Version)
         .join_from(Submission, Team)
         .where(col(Submission.status) == "failed", which)
@@ -65,10 +43,11 @@ def _failures(session: Session, which: ColumnElement[bool], most: int) -> list[F
             team=team,
             benchmark=version.slug,
             version=version.number,
+            cause=cause and masked(cause),
             obstacle=_obstacle(version, successor_id, has_expired),
             **dict(zip(_SHOWN, values, strict=True)),
         )
-        for version, submission_id, team, successor_id, has_expired, *values in rows
+        for version, submission_id, team, successor_id, has_expired, cause, *values in rows
     ]
 
 

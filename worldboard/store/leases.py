@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -149,15 +149,19 @@ def end_import(held: Held, error: str | None) -> None:
     held.session.delete(held.job)
 
 
-def release_expired(site: Site) -> list[int]:
-    """Free the jobs of workers that have gone silent."""
+def release_expired(site: Site, was_away: Callable[[], bool] = lambda: False) -> list[int]:
+    """Free the jobs of workers that have gone silent, at no attempt if the database `was_away`."""
     with site.reading() as session:
         expired = session.exec(select(Job).where(col(Job.leased_until) <= _now(session))).all()
     released = []
     for job in expired:
         with suppress(LeaseLost), _locked(site, job, patient=False) as held:
             if held.job.leased_until is not None and not _is_live(held):
-                held.job.last_error = f"Its worker, {held.job.worker}, went silent."
+                if was_away():
+                    held.job.attempts = max(0, held.job.attempts - 1)
+                    held.job.last_error = "Its lease ran out while the database did not answer."
+                else:
+                    held.job.last_error = f"Its worker, {held.job.worker}, went silent."
                 _release(site, held, wait=0)
                 released.append(job.id)
     return released
@@ -179,7 +183,7 @@ def end_unoffered(site: Site, resource: str) -> list[int]:
             if held.submission is None:
                 end_import(held, reason)
             else:
-                submissions.fail(site, held.session, held.submission, reason, charged=False)
+                _give_up(site, held, reason, f"No worker offered a {resource.upper()}.")
             ended.append(job.id)
     return ended
 
@@ -272,8 +276,7 @@ def _is_live(held: Held) -> bool:
 
 
 def _storable(error: str | None) -> str | None:
-    """An error may quote the upload, and PostgreSQL takes neither NUL nor half a surrogate pair."""
-    return error and error[:_LONGEST_ERROR].replace("\0", "").encode(errors="replace").decode()
+    return submissions.storable(error and error[:_LONGEST_ERROR])
 
 
 def _note_waiting(held: Held) -> None:
@@ -281,10 +284,15 @@ def _note_waiting(held: Held) -> None:
         held.submission.stage = "waiting"
 
 
+def _give_up(site: Site, held: Held, error: str, cause: str) -> None:
+    assert held.submission is not None
+    submissions.fail(site, held.session, held.submission, error, charged=False, site_fault=cause)
+
+
 def _release(site: Site, held: Held, *, wait: float) -> None:
     attempts, most = held.job.attempts, site.settings.max_attempts
     if held.submission is not None and attempts >= most:
-        submissions.fail(site, held.session, held.submission, _GAVE_UP, charged=False)
+        _give_up(site, held, _GAVE_UP, held.job.last_error or _GAVE_UP)
     elif held.job.import_id is not None and attempts >= min(most, _MOST_IMPORT_ATTEMPTS):
         end_import(held, _GAVE_UP_IMPORT)
     else:

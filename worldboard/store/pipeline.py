@@ -13,11 +13,20 @@ from worldboard.store.leases import Lease, holding
 from worldboard.store.tables import EpisodeResult, Job
 
 
-def refuse(site: Site, lease: Lease, reason: str, *, charged: bool = True) -> None:
-    """The upload is at fault."""
+def refuse(
+    site: Site, lease: Lease, reason: str, *, charged: bool = True, ours: bool = False
+) -> None:
+    """The upload is at fault, or if `ours`, the site lacks what it needs."""
     with holding(site, lease) as held:
         assert held.submission is not None
-        submissions.fail(site, held.session, held.submission, reason, charged=charged)
+        submissions.fail(
+            site,
+            held.session,
+            held.submission,
+            reason,
+            charged=charged,
+            site_fault=reason if ours else None,
+        )
 
 
 def plan_batches(site: Site, lease: Lease, pieces: str | None = None) -> None:

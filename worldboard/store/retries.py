@@ -62,6 +62,7 @@ def _reopen(site: Site, session: Session, submission: Submission) -> None:
         raise ConflictError(f"Submission {submission.id} cannot be retried. {obstacle}")
     intake.check_scorer(site, version)
     submission.status, submission.stage = "queued", "waiting"
-    submission.error = submission.ended_at = submission.heartbeat_at = None
+    submission.error = submission.site_fault = None
+    submission.ended_at = submission.heartbeat_at = None
     # Its failure cancelled them: a team can do so only once it is scored.
     conditions.mark(submission, conditions.named(submission, "cancelled"), "pending")

@@ -160,7 +160,13 @@ def withdraw(site: Site, account: Account, submission_id: str) -> None:
 
 
 def fail(
-    site: Site, session: Session, submission: Submission, error: str, *, charged: bool
+    site: Site,
+    session: Session,
+    submission: Submission,
+    error: str,
+    *,
+    charged: bool,
+    site_fault: str | None = None,
 ) -> None:
     """One that is scored loses only the conditions that it has yet to play."""
     if submission.status == "succeeded":
@@ -168,6 +174,7 @@ def fail(
         conditions.stop(site, session, submission, pending, "failed")
     else:
         end(session, submission, "failed", error=error, charged=charged)
+        submission.site_fault = storable(site_fault)
 
 
 def end(
@@ -181,13 +188,17 @@ def end(
     """Its jobs go too, which tells the workers that hold them to stop."""
     submission.status = status
     submission.stage = "ended"
-    # An error may quote the upload, and PostgreSQL takes neither NUL nor half a surrogate pair.
-    submission.error = error and error.replace("\0", "").encode(errors="replace").decode()
+    submission.error = storable(error)
     submission.charged &= charged
     submission.ended_at = now()
     if status != "succeeded":
         conditions.mark(submission, conditions.named(submission, "pending"), "cancelled")
     session.exec(delete(Job).where(col(Job.submission_id) == submission.id))
+
+
+def storable(error: str | None) -> str | None:
+    """An error may quote the upload, and PostgreSQL takes neither NUL nor half a surrogate pair."""
+    return error and error.replace("\0", "").encode(errors="replace").decode()
 
 
 def _cancel_conditions(

@@ -61,6 +61,8 @@ class Submission(SQLModel, table=True):
     """The registry reference, if it was submitted by one."""
     image_digest: str | None = None
     """What the reference named at that moment."""
+    site_fault: str | None = None
+    """The cause, if the site is to blame for its failure. For admins, as it may name hosts."""
 
 
 class EpisodeResult(SQLModel, table=True):
