@@ -126,4 +126,5 @@ def _is_disk_full(error: Exception) -> bool:
     if isinstance(error, sql.DBAPIError):
         on_sqlite = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
         return on_sqlite or getattr(error.orig, "sqlstate", None) == "53100"
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    cause = error.__cause__ if isinstance(error, errors.PlatformError) else error
+    return isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -119,7 +119,7 @@ def test_the_same_file_again_gives_its_earlier_result(post, stage):
     assert (again.json["id"], again.json["result"]["score"]) == (first["id"], 0.25)
 
 
-def test_a_disk_that_takes_no_more_is_503(client, stage):
+def test_a_disk_that_takes_no_more_is_507(client, stage):
     body, headers = io.BytesIO(HEAD + bytes(LIMIT) + TAIL), stage.bearer() | MULTIPART
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (MIB, usual[1]))
@@ -127,7 +127,7 @@ def test_a_disk_that_takes_no_more_is_503(client, stage):
         response = client.post("/api/v1/submissions", input_stream=body, headers=headers)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert "Try again later" in problem(response, 503) and response.headers["Retry-After"]
+    assert "disk is full" in problem(response, 507) and response.headers["Retry-After"]
     assert stage.staged_files() == []
 
 
