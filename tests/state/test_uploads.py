@@ -263,6 +263,9 @@ REFUSED = {
     "no column states, but arr_0": lambda rows: npz({"arr_0": np.zeros(3)}),
     "no column id, but a": lambda rows: parquet([{"a": 1}]),
     "lists differ in length": lambda rows: parquet([{"id": "a", "states": [[[1.0], [1.0, 2.0]]]}]),
+    "all.npz was not opened: .*limit of 4 deep": lambda rows: zipped(
+        {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"all.npz": npz(columns(rows))})})})}
+    ),
     "is a pickle": lambda rows: pickle.dumps(rows),
     "the upload is cut short": lambda rows: parquet(records(rows))[:-100],
     "archive is cut short": lambda rows: npz(columns(rows))[:-100],

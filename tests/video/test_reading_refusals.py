@@ -233,3 +233,12 @@ def test_random_damage_gives_a_refusal_and_never_a_crash(tmp_path):
         ):
             with suppress(SubmissionError):
                 list(rollouts)
+
+
+def test_an_archive_that_lies_too_deep_is_named_if_anything_is_missing():
+    deep = {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped(array(GOOD))})})}
+    said = "c.zip was not opened: archives are read to the limit of 3 deep"
+    assert said in refusal(zipped(deep))
+    partly = refusal(zipped(OTHERS | deep))
+    assert "ep_1 is missing" in partly and said in partly
+    assert len(list(read_predictions(io.BytesIO(zipped(ARRAYS | deep)), IDS, SHAPE))) == len(IDS)

@@ -29,6 +29,13 @@ def damaged(what: str, cause: object) -> SubmissionError:
     )
 
 
+def too_deep(name: str, deepest: int) -> str:
+    return (
+        f"{name} was not opened: archives are read to the limit of {deepest} deep. Pack the "
+        "files into one archive."
+    )
+
+
 def check_bytes(count: int, declared: str) -> None:
     if count > MOST_BYTES:
         raise SubmissionError(

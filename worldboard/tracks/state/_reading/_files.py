@@ -9,7 +9,7 @@ from worldboard.tracks._folders import is_clutter
 from worldboard.tracks._uploads._archives import Archives, Member, whole_file
 from worldboard.tracks._uploads._kinds import CONTAINERS, Kind, kind_of_name, stem
 from worldboard.tracks._uploads._recognition import looks_like_rollouts
-from worldboard.tracks._uploads._refusals import NO_PICKLES, about, damaged
+from worldboard.tracks._uploads._refusals import NO_PICKLES, about, damaged, too_deep
 from worldboard.tracks.state._reading._arrays import rows_of_arrays
 from worldboard.tracks.state._reading._expected import Expected, Row
 
@@ -59,6 +59,8 @@ def _rows(archives: Archives, file: Member, expected: Expected, depth: int) -> I
         for member in members:
             if kind_of_name(member.parts[-1]) is Kind.PICKLE:
                 expected.pass_over(f"{member.name} is a pickle. {NO_PICKLES}")
+    else:
+        expected.pass_over(too_deep(file.name, _DEEPEST))
 
 
 def _listed(archives: Archives, archive: Member) -> list[Member]:

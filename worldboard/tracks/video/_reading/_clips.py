@@ -26,7 +26,7 @@ from worldboard.tracks._uploads._kinds import (
     kind_of_name,
     stem,
 )
-from worldboard.tracks._uploads._refusals import NO_PICKLES, about, shown, some
+from worldboard.tracks._uploads._refusals import NO_PICKLES, about, shown, some, too_deep
 
 Words = tuple[str, ...]
 
@@ -59,6 +59,8 @@ class Contents:
     """worldproof's, by their folders."""
     id_lists: list[Member]
     """Text files whose names say that they list ids."""
+    passed_over: str = ""
+    """Why a rollout may be missing, if an archive was not opened."""
 
     def listed_order(self, ids: Collection[str]) -> list[str] | None:
         """The order in which a text file beside a stack names all of `ids`."""
@@ -166,9 +168,11 @@ def _sorted_out(files: Iterable[tuple[Member, Kind]]) -> Contents:
     for words, frames in sequences.items():
         numbers, members = zip(*sorted(frames, key=lambda frame: frame[0]), strict=True)
         clips.append(Clip(words, Kind.IMAGE, members, numbers))
+    unopened = next((member for member, kind in latest.values() if kind in CONTAINERS), None)
+    passed_over = too_deep(unopened.name, _DEEPEST) if unopened else ""
     if not clips:
-        raise SubmissionError(_why_none(list(latest.values())))
-    return Contents(clips, manifests, id_lists)
+        raise SubmissionError(passed_over or _why_none(list(latest.values())))
+    return Contents(clips, manifests, id_lists, passed_over)
 
 
 def _why_none(files: list[tuple[Member, Kind]]) -> str:

@@ -87,7 +87,8 @@ def _find(contents: Contents, ids: Sequence[str], wanted: Wanted) -> dict[str, _
     if not found:
         found = _unnamed(everything, contents.listed_order(known) or ids, wanted)
     if missing := [id for id in ids if id not in found]:
-        raise SubmissionError(_why_missing(missing, ids, parts, everything))
+        why = _why_missing(missing, ids, parts, everything)
+        raise SubmissionError(f"{why} {contents.passed_over}".strip())
     return found
 
 
