@@ -93,7 +93,7 @@ def _end(_: BaseException | None) -> None:
 
 
 def _log_the_rest(response: Response) -> Response:
-    if request.method in READING_METHODS or request.endpoint in _UNLOGGED:
+    if request.method in READING_METHODS or request.endpoint in (None, *_UNLOGGED):
         return response
     came = g.get("audit_origin")
     if came is None or came.actor is None:
@@ -128,5 +128,12 @@ def _target() -> str:
 def _made(response: Response) -> str:
     """The address of what it made, unless it only leads back."""
     path = urlsplit(response.location or "").path
-    leads_back = request.path.startswith(path) or path == urlsplit(request.referrer or "").path
+    leads_back = request.path.startswith(path) or path == _referring_path()
     return "" if response.status_code not in (201, 202) and leads_back else path
+
+
+def _referring_path() -> str:
+    try:
+        return urlsplit(request.referrer or "").path
+    except ValueError:
+        return ""

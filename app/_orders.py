@@ -11,14 +11,9 @@ from worldboard.app import _auditing, _bodies
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
 from worldboard.schemas import Benchmark, DataImport, ImportOrder, Order, Terms
-from worldboard.store import imports, lifecycle, roles
-from worldboard.store.accounts import Account
+from worldboard.store import imports, lifecycle
 
 _Order = TypeVar("_Order", bound=Order)
-
-
-def check_admin(account: Account) -> None:
-    roles.require(account, "admin")
 
 
 def from_json(kind: type[_Order]) -> _Order:

@@ -75,6 +75,9 @@ CONSTANTS = {
     "Autumn: values": "autumn/src/limits.rs:HEAP_WORDS",
     "Autumn: side of the grid": "autumn/src/limits.rs:GRID_SIZE",
     "Log kept of an episode": "sandboxes.relay._log:_USUAL_BYTES",
+    "A stranger's failed log-in in the [audit log](accounts.md#the-audit-log)": (
+        "store.audit:_STRANGERS_KEPT_FOR"
+    ),
     "A part of an evidence bundle, for `verify`": "evidence._parts:_LARGEST_PART",
 }
 OF_A_VERSION = {

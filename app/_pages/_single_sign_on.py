@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from worldboard.app import _provider
+from worldboard.app import _provider, _rates
 from worldboard.app._callers import login_required, member, start_session, visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages import _account
@@ -41,6 +41,8 @@ def come_back() -> ResponseReturnValue:
         audit.note(site, "session.login", "", "no good token from the provider", refused=True)
         raise
     if "link" not in purpose:
+        if not identities.is_known(site, identity):
+            _rates.count_sign_up()
         start_session(identities.log_in(site, identity, purpose["invitation"] or ""))
         return redirect(purpose["next"] or url_for("boards.home"), 303)
     account = visitor()

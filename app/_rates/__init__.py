@@ -4,15 +4,18 @@ from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from flask import Flask, current_app, g, request
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 
 from worldboard.app._cache import is_cached
 from worldboard.app._callers import visitor
 from worldboard.app._rates import _guessing, _rules
 from worldboard.app._rates._limiter import Limiter
+from worldboard.errors import InputError
 from worldboard.store import Site
 
-__all__ = ["install"]
+__all__ = ["count_sign_up", "install"]
 
+_EXTENSION = "worldboard.limiter"
 _ONE_SUBSCRIBER = 64
 """The bits of an IPv6 address that its holder cannot choose."""
 
@@ -21,18 +24,33 @@ def install(app: Flask, site: Site) -> None:
     if not site.settings.rate_limits:
         return
     limiter, run_hooks = Limiter(site, _rules.ALL), app.preprocess_request
+    app.extensions[_EXTENSION] = limiter
 
     def run_hooks_then_check() -> ResponseReturnValue | None:
         # A hook of the app's would run before a blueprint's has checked the token.
-        if (answer := run_hooks()) is None:
-            _check(limiter)
+        try:
+            answer = run_hooks()
+        except (HTTPException, InputError):
+            # Such as a wrong token: it has cost a query, and a 403 is written to the audit log.
+            limiter.spend(_rules.REQUESTS, _caller())
+            raise
+        if answer is None and request.endpoint is not None:
+            _check(limiter, request.endpoint)
+        else:
+            limiter.spend(_rules.REQUESTS, _caller())
         return answer
 
     app.preprocess_request = run_hooks_then_check  # type: ignore[method-assign]
 
 
-def _check(limiter: Limiter) -> None:
-    if (endpoint := request.endpoint) is None or request.path in _rules.FREE_PATHS:
+def count_sign_up() -> None:
+    """For a route that only sometimes makes an account. Raises TooManyRequests."""
+    if limiter := current_app.extensions.get(_EXTENSION):
+        limiter.spend(_rules.SIGN_UPS, _address())
+
+
+def _check(limiter: Limiter, endpoint: str) -> None:
+    if request.path in _rules.FREE_PATHS:
         return
     rate = _rules.rate_of(request.method, endpoint)
     if rate is None or is_cached(current_app.view_functions[endpoint]):

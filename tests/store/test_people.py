@@ -123,3 +123,17 @@ def test_an_admin_is_always_left_and_links_end_with_what_they_rest_on(site):
             assert audit.read(site, AuditFilter.model_construct(**{field: text})) == ([], None)
     audit.note(site, "odd", "\0\ud800\n")
     assert audit.read(site, AuditFilter(before=2**63 - 1))[0][0].target == "\ufffd" * 3
+
+
+def test_strangers_cannot_fill_the_audit_log_nor_push_an_act_out_of_it(site, monkeypatch):
+    monkeypatch.setattr(audit, "_STRANGERS_KEPT_FOR", 3)
+    ada = accounts.ensure(site, "ada")
+    audit.note(site, "team.code", by=ada, refused=True)
+    for number in range(8):
+        audit.note(site, "session.login", ada, str(number), refused=True)
+    events, _ = audit.read(site, AuditFilter())
+    assert [each.detail or each.action for each in events] == [
+        *"765",
+        "team.code",
+        "account.create",
+    ]

@@ -5,12 +5,13 @@ import pytest
 from limits import parse
 
 from tests.servers import eventually
-from tests.web.visits import PASSWORD, problem, send, words
+from tests.web.visits import PASSWORD, browser_of, problem, send, words
 from worldboard.app import create_app
 from worldboard.app._rates import _counters, _rules
 from worldboard.errors import InputError
 from worldboard.hosting._redis import find_server, private_redis
-from worldboard.store import Settings, Site, accounts, teams
+from worldboard.schemas.accounts import AuditFilter
+from worldboard.store import Settings, Site, accounts, audit, teams
 from worldboard.store.queue import connect
 
 LIST = "/api/v1/submissions"
@@ -138,3 +139,24 @@ def test_rates_can_be_switched_off_and_each_rule_names_a_route(app, client):
 def test_a_wrong_rate_is_refused_at_the_start(rate):
     with pytest.raises(InputError, match=r"WORLDBOARD_RATE_PLAYS.*10/minute"):
         Settings.from_environment(database_url="x", blob_url="x", rate_plays=rate)
+
+
+@pytest.mark.parametrize("settings", [{"rate_requests": "4/hour"}])
+def test_what_is_refused_at_the_door_is_counted_too(client, stage):
+    wrong = {"Authorization": "Bearer wb_wrong"}
+    knocks = [
+        lambda: client.get("/api/v1/benchmarks", headers=wrong),
+        lambda: client.post("/login"),
+        lambda: client.get("/account"),
+        lambda: client.get("/nothing"),
+    ]
+    assert [knock().status_code for knock in knocks * 2] == [401, 400, 303, 404] + [429] * 4
+    assert client.get(LIST, headers=stage.bearer()).status_code == 200
+
+    token = accounts.create_token(stage.site, accounts.ensure(stage.site, "bo"), "r", scope="read")
+    reads = {"Authorization": f"Bearer {token}"}
+    assert [client.post(LIST, headers=reads).status_code for _ in range(5)] == [403] * 4 + [429]
+    assert len(audit.read(stage.site, AuditFilter(refused=True))[0]) == 4
+    ada = browser_of(client.application, accounts.ensure(stage.site, "ada"))
+    assert ada.post("/account//tokens").status_code == 308
+    assert audit.read(stage.site, AuditFilter(limit=1))[0][0].action

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.web import neighbours
 from tests.web.visits import PASSWORD, browser_of, logged_in, reconfigure, send, words
+from worldboard.app import create_app
 from worldboard.schemas.accounts import AuditFilter, PersonChange, SiteInvitationOrder
 from worldboard.store import accounts, audit, invitations, people
 
@@ -113,6 +114,16 @@ def test_newcomers_are_held_to_registration_and_to_the_allowed_domains(app, site
     assert not enters(email="example.org@notexample.org", email_verified=True)
     refused, _ = audit.read(site, AuditFilter(action="session.login", refused=True))
     assert "example.com or example.org" in refused[0].detail
+
+
+def test_a_newcomer_counts_as_a_sign_up_and_one_who_returns_does_not(site, provider):
+    reconfigure(site, rate_limits=True, rate_sign_ups="1/hour")
+    app = create_app(site)
+    assert [log_in(app.test_client(), provider).status_code for _ in "12"] == [200, 200]
+    provider.behave(sub="2")
+    refusal = log_in(app.test_client(), provider)
+    assert refusal.status_code == 429 and "RATE_SIGN_UPS" in words(refusal)
+    assert names(site) == ["ada"]
 
 
 def test_an_account_is_linked_and_logged_in_to_in_a_browser(app, site, provider):

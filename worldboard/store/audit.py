@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, col, delete, or_, select
 
 from worldboard.schemas import accounts as shapes
 from worldboard.store._moments import parse_moment
@@ -22,6 +22,9 @@ from worldboard.store.tables import AuditEvent, User
 
 _LONGEST_TEXT = 300
 _LARGEST_ID = 2**31 - 1
+_STRANGERS_KEPT_FOR = 100_000
+"""Events. Anyone can be refused, as often as they like, so that must not fill the disk."""
+_SWEPT_AT_ONCE = 1000
 
 
 @dataclass
@@ -60,19 +63,21 @@ def record(
     """`by` is for an act that itself shows who does it, such as a log-in."""
     origin = _origin.get() or Origin("cli", _this_login())
     actor = by or origin.actor
-    session.add(
-        AuditEvent(
-            actor_id=actor.id if actor else None,
-            subject_id=None if isinstance(target, str) else target.id,
-            token_id=origin.actor.token_id if origin.actor else None,
-            action=action,
-            target=_printable(target if isinstance(target, str) else target.name),
-            detail=_printable(detail),
-            via=origin.via,
-            address=_printable(origin.address),
-            refused=refused,
-        )
+    event = AuditEvent(
+        actor_id=actor.id if actor else None,
+        subject_id=None if isinstance(target, str) else target.id,
+        token_id=origin.actor.token_id if origin.actor else None,
+        action=action,
+        target=_printable(target if isinstance(target, str) else target.name),
+        detail=_printable(detail),
+        via=origin.via,
+        address=_printable(origin.address),
+        refused=refused,
     )
+    session.add(event)
+    if refused and actor is None:
+        session.flush()
+        _forget_strangers(session, event.id - _STRANGERS_KEPT_FOR)
     origin.recorded = True
 
 
@@ -99,6 +104,17 @@ def read(site: Site, wanted: shapes.AuditFilter) -> tuple[list[shapes.AuditEvent
     events = [shapes.AuditEvent(**row.model_dump(), actor=actor) for row, actor in rows]
     page = events[: wanted.limit]
     return page, page[-1].id if len(events) > len(page) else None
+
+
+def _forget_strangers(session: Session, last_id: int) -> None:
+    # A short range, since all the acts before it are kept and would be read each time.
+    old = select(AuditEvent.id).where(
+        col(AuditEvent.id).between(last_id - _SWEPT_AT_ONCE, last_id),
+        col(AuditEvent.refused),
+        col(AuditEvent.actor_id).is_(None),
+    )
+    unclaimed = old.correlate(None).with_for_update(skip_locked=True)
+    session.exec(delete(AuditEvent).where(col(AuditEvent.id).in_(unclaimed)))
 
 
 def _conditions(wanted: shapes.AuditFilter) -> Iterator[ColumnElement[bool]]:

@@ -64,6 +64,11 @@ def unlink(site: Site, account: Account) -> None:
         audit.record(session, "identity.unlink", user, row.issuer)
 
 
+def is_known(site: Site, identity: Identity) -> bool:
+    with site.reading() as session:
+        return _owner(session, identity) is not None
+
+
 def is_linked(site: Site, account: Account) -> bool:
     with site.reading() as session:
         return _of_user(site, session, account) is not None
