@@ -8,20 +8,11 @@ from pydantic import BaseModel, Field
 from worldboard.app._api._openapi import NEEDS_TOKEN, problems
 from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
-from worldboard.schemas.accounts import Role, Scope
+from worldboard.schemas.accounts import Caller
 from worldboard.store import teams, workers
 
 api = APIBlueprint("service_api", __name__, tag="Service")
 probe = APIBlueprint("probe", __name__, tag="Service")
-
-
-class Caller(BaseModel):
-    name: str
-    admin: bool
-    role: Role = Field(default="member", description="The owner's.")
-    scope: Scope = Field(default="submit", description="What this token may do now.")
-    teams: list[str] = Field(description="Their names, the default first.")
-    max_upload_bytes: int = Field(description="The largest file that the site takes.")
 
 
 class Health(BaseModel):

@@ -1,5 +1,6 @@
 """Scopes, roles, registration and the audit log, as pages, the API and commands show them."""
 
+import io
 import json
 import re
 from datetime import timedelta
@@ -9,6 +10,7 @@ from sqlalchemy import event
 from sqlmodel import update
 from typer.testing import CliRunner
 
+from tests.web import neighbours
 from tests.web.visits import (
     PASSWORD,
     browser_of,
@@ -22,6 +24,7 @@ from tests.web.visits import (
 from worldboard.app import create_app
 from worldboard.app._callers import member
 from worldboard.cli import _organising
+from worldboard.client import ApiError, Client
 from worldboard.errors import InputError
 from worldboard.schemas.accounts import (
     AuditFilter,
@@ -249,3 +252,50 @@ def test_every_answer_forbids_foreign_code_and_framing(client):
         assert headers["X-Content-Type-Options"] == "nosniff"
         assert "Strict-Transport-Security" not in headers
     assert "max-age" in client.get("https://localhost/").headers["Strict-Transport-Security"]
+
+
+def test_a_script_manages_teams_tokens_and_people_with_the_client(app, site):
+    users = [accounts.ensure(site, name, admin=name == "root") for name in ("root", "bo")]
+    tokens = [accounts.create_token(site, user, "script") for user in users]
+    bo_id = users[1].id
+    with (
+        neighbours.serving(app) as port,
+        Client(f"127.0.0.1:{port}", tokens[0]) as root,
+        Client(f"127.0.0.1:{port}", tokens[1]) as bo,
+    ):
+        assert (root.me().role, bo.me().scope) == ("admin", "submit")
+        lab = root.create_team("lab")[0]
+        assert bo.decline_invitation(root.invite_to_team(lab.id, "bo").id).received == []
+        link = root.invite_to_team(lab.id, days=1, note="cy")
+        assert link.link and [each.note for each in root.invitations().sent] == ["cy"]
+        assert root.revoke_invitation(link.id).sent == []
+        assert bo.accept_invitation(root.invite_to_team(lab.id, "bo").id)[0].name == "lab"
+        assert root.remove_member(lab.id, bo_id)[0].members == ["root"]
+        assert not bo.join_team(root.renew_join_code(lab.id)[0].join_code)[0].owned
+        root.make_owner(lab.id, bo_id)
+        assert bo.teams()[0].owned and [team.name for team in bo.leave_team(lab.id)] == ["bo"]
+
+        cy = root.add_person("cy", role="organiser").person
+        assert root.people(role="organiser") == root.people("CY") == [root.person(cy.id)]
+        assert "/password/reset" in root.password_link(cy.id).link
+        assert root.change_person(cy.id, suspended=True).role == "organiser"
+        invited = root.invite_to_site(role="admin")
+        assert [each.role for each in root.site_invitations()] == ["admin"]
+        assert root.revoke_site_invitation(invited.id) == []
+        [suspension] = root.audit(AuditFilter(action="account.suspend")).items
+        assert (suspension.actor, suspension.target) == ("root", "cy")
+
+        [token] = bo.tokens()
+        assert [each.id for each in root.tokens(user_id=bo_id)] == [token.id]
+        assert root.revoke_token(token.id, user_id=bo_id) == []
+        with pytest.raises(ApiError, match="revoked"):
+            bo.me()
+
+
+def test_an_act_is_answered_and_logged_whatever_page_it_is_said_to_come_from(client, stage):
+    form = {"benchmark": "maze", "file": (io.BytesIO(b"print()"), "agent.py")}
+    headers = stage.bearer() | {"Referer": "http://[half"}
+    sent = client.post(f"{API}/submissions", data=form, headers=headers)
+    assert sent.status_code == 202
+    [logged], _ = audit.read(stage.site, AuditFilter(action="submission.create"))
+    assert sent.json["id"] in logged.detail

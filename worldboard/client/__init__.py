@@ -1,5 +1,6 @@
 """The HTTP API, typed."""
 
+from worldboard.client._accounts import AccountCalls, AdminCalls
 from worldboard.client._boards import BoardCalls
 from worldboard.client._connection import DEFAULT_URL, ApiError
 from worldboard.client._gateway import GatewayCalls
@@ -9,7 +10,7 @@ from worldboard.client._submissions import SubmissionCalls
 __all__ = ["DEFAULT_URL", "ApiError", "Client"]
 
 
-class Client(BoardCalls, GatewayCalls, HandoutCalls, SubmissionCalls):
+class Client(AccountCalls, AdminCalls, BoardCalls, GatewayCalls, HandoutCalls, SubmissionCalls):
     """`url` and `token` default to WORLDBOARD_URL and WORLDBOARD_TOKEN. Reading needs no token.
 
     Methods raise ApiError when the service refuses, and PlatformError when it cannot be reached.

@@ -15,6 +15,19 @@ Scope = Literal["read", "submit", "organise", "admin"]
 MAX_INVITATION_DAYS = 90
 
 
+class Caller(Shape):
+    name: str
+    admin: bool
+    role: Role = "member"
+    """The owner's."""
+    scope: Scope = "submit"
+    """What this token may do now."""
+    teams: list[str]
+    """Their names, the default first."""
+    max_upload_bytes: int
+    """The largest file that the site takes."""
+
+
 class TokenInfo(Shape):
     id: int
     label: str

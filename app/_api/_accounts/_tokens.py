@@ -1,4 +1,4 @@
-"""A user's own tokens. No token makes another, so one that leaks ends when it is revoked."""
+"""A user's own tokens. Only a page makes one, so a member's that leaks ends when it is revoked."""
 
 from worldboard.app._api._accounts._blueprint import api, for_members
 from worldboard.app._callers import bearer
