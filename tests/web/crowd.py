@@ -48,7 +48,7 @@ class Crowd:
         leases.claim(site, job.id, name)
         with site.writing() as session:
             row = session.get_one(Submission, failed)
-            submissions.fail(site, session, row, "Our fault.", charged=False)
+            submissions.fail(site, session, row, "Our fault.", charged=False, site_fault="A bug.")
 
         other = accounts.ensure(site, name)
         teams.join(site, other.id, self.team.join_code)

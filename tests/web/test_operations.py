@@ -71,7 +71,7 @@ def test_a_part_that_hangs_is_asked_once_and_holds_nobody_up(site, monkeypatch):
 def test_an_admin_retries_by_page_or_api_and_nobody_else_can(app, stage):
     site = stage.site
     first, second, slow = (stage.submit(f"<b>{n}", user=f"user{n}") for n in range(3))
-    pipeline.refuse(site, stage.claim(first), "<i>No GPU.", charged=False)
+    pipeline.refuse(site, stage.claim(first), "<i>No GPU.", charged=False, ours=True)
     pipeline.refuse(site, stage.claim(second), "No agent.py.")
     lease = stage.claim(slow)
     leases.retry_later(site, lease, "<i>The disk broke.")
