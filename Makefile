@@ -20,6 +20,8 @@ serve: setup
 test: setup $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
 	@tools/install-programs test
 	cargo test $(CARGO) --locked --workspace --exclude worldboard-python
+	@# The tests start hundreds of processes, which may not be allowed to write bytecode.
+	@$(BIN)/python -m compileall -q -x '/kits?/' worldboard app migrations sandboxes worker
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
 
 faults: setup
@@ -58,7 +60,7 @@ programs:
 # PyPI's PyTorch does not import without its CUDA libraries, even where there is no GPU.
 .venv/.learned: .venv/.packages requirements-learned.lock
 	@echo "Installing PyTorch for the tests (4 GB). INSTALL_TORCH=no leaves it out." >&2
-	uv pip install --quiet --no-deps --require-hashes -r requirements-learned.lock
+	uv pip install --quiet --compile-bytecode --no-deps --require-hashes -r requirements-learned.lock
 	$(BIN)/python -c 'import safetensors.torch'
 	@touch $@
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.flask_client import OAuth
 from flask import current_app, request, session, url_for
 from joserfc.errors import JoseError
 
@@ -89,6 +88,9 @@ def _identity(provider: Any, trip: Mapping[str, Any]) -> Identity:
 @contextmanager
 def _reached() -> Iterator[Any]:
     """Discovered afresh, so that new keys work at once and an outage shows on our own page."""
+    # Here, as most sites have no provider and this is a sixth of the web role's start.
+    from authlib.integrations.flask_client import OAuth
+
     _check_offered()
     settings = current_site().settings
     issuer = (settings.oidc_issuer or "").rstrip("/")

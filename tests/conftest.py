@@ -1,7 +1,12 @@
+from unittest.mock import patch
+
 import pytest
+from flask import Flask
+from jinja2 import FileSystemBytecodeCache
 
 from tests.servers import running_postgres, running_s3
 from tests.worldtest.sample import write_dataset
+from worldboard.store import _database
 
 SLOWEST_FIRST = ("service", "web", "sandboxes", "relay")
 
@@ -33,6 +38,24 @@ def _s3_starts_early(request):
         for item in items
     ):
         request.getfixturevalue("s3")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _templates_compile_once(tmp_path_factory):
+    """And not for each test's app. The cache goes by their text."""
+    cache = FileSystemBytecodeCache(str(tmp_path_factory.mktemp("templates")))
+    with patch.object(Flask, "jinja_options", {"bytecode_cache": cache}):
+        yield
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """A SQLite file with the schema alone, which is quicker to copy than to make."""
+    path = tmp_path_factory.mktemp("empty") / "site.db"
+    engine = _database.connect(f"sqlite:///{path}")
+    _database.migrate(engine)
+    engine.dispose()
+    return path
 
 
 @pytest.fixture(scope="session")

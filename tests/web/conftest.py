@@ -1,3 +1,4 @@
+import shutil
 import socket
 import subprocess
 import sys
@@ -25,7 +26,8 @@ def settings():
 
 
 @pytest.fixture
-def site(tmp_path, settings):
+def site(tmp_path, settings, empty_database):
+    shutil.copy(empty_database, tmp_path / "site.db")
     usual = {
         "database_url": f"sqlite:///{tmp_path / 'site.db'}",
         "blob_url": str(tmp_path / "blobs"),
