@@ -7,7 +7,7 @@ from typing import Any
 from apiflask import APIFlask
 
 from worldboard.app._problems import MEDIA_TYPE
-from worldboard.schemas import Order, Problem
+from worldboard.schemas import SHA256_PATTERN, Order, Problem
 
 Responses = dict[int | str, dict[str, Any]]
 
@@ -59,6 +59,23 @@ UPLOAD_BODY = {
                         "type": "string",
                         "description": "Extra conditions to play, from the benchmark's "
                         "`conditions`, or `all`. Repeat the field, or put commas between them.",
+                    },
+                    "upload": {
+                        "type": "string",
+                        "description": "In place of `file`: the id of an upload whose parts "
+                        "have all arrived.",
+                    },
+                    "image": {
+                        "type": "string",
+                        "description": "In place of `file`: `REGISTRY/NAME:TAG` or "
+                        "`REGISTRY/NAME@sha256:DIGEST`, in a registry that the organiser lists. "
+                        "It is pinned to its digest now.",
+                    },
+                    "sha256": {
+                        "type": "string",
+                        "pattern": SHA256_PATTERN,
+                        "description": "Of the whole `file` or `upload`. A mismatch costs no "
+                        "quota.",
                     },
                 },
             }

@@ -1,14 +1,13 @@
 """What an organiser does with versions. Every call needs an organiser's token."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 from apiflask import APIBlueprint
 from flask import url_for
 
 from worldboard.app import _bodies, _orders
-from worldboard.app._api._openapi import NEEDS_TOKEN, json_body, problems
+from worldboard.app._api._guards import Guard, guard
+from worldboard.app._api._openapi import json_body
 from worldboard.app._callers import organiser
 from worldboard.app._current import current_site
 from worldboard.errors import ConflictError
@@ -29,7 +28,6 @@ from worldboard.store import imports, lifecycle, notices, reruns, snapshots
 
 api = APIBlueprint("organising_api", __name__, tag="Organising")
 
-_View = Callable[..., Any]
 
 _VERSION = "/benchmarks/<slug>/versions/<int:version>"
 _NO_VERSION = {404: "There is no such benchmark or version."}
@@ -42,25 +40,8 @@ _FILE = {
 }
 
 
-def _for_organisers(
-    causes: dict[int, str], body: dict[str, Any] | None = None
-) -> Callable[[_View], _View]:
-    """Documents a view, and checks the token before any body is read."""
-
-    def decorate(view: _View) -> _View:
-        @wraps(view)
-        def guarded(**arguments: Any) -> Any:
-            organiser()
-            return view(**arguments)
-
-        documented: _View = api.doc(
-            security=NEEDS_TOKEN,
-            responses=problems({403: "The token is no organiser's."} | causes),
-            extensions={"requestBody": body} if body else None,
-        )(guarded)
-        return documented
-
-    return decorate
+def _for_organisers(causes: dict[int, str], body: dict[str, Any] | None = None) -> Guard:
+    return guard(api, organiser, {403: "The token is no organiser's."} | causes, body)
 
 
 def _import_form() -> dict[str, Any]:

@@ -1,9 +1,7 @@
 """Submissions: handing one in, following it, and what its episodes left behind."""
 
-import copy
 import tempfile
 from contextlib import ExitStack
-from typing import Any
 
 from apiflask import APIBlueprint
 from flask import Response, request, send_file, url_for
@@ -23,7 +21,6 @@ from worldboard.app._callers import bearer, reader
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
 from worldboard.schemas import (
-    SHA256_PATTERN,
     ConditionOrder,
     EpisodeList,
     Receipt,
@@ -42,35 +39,13 @@ _KEY = key_header(
     "Any text, new for each submission of yours. The same request with the same key gives the "
     "same submission, whatever has become of it."
 )
-_MORE_FIELDS = {
-    "upload": {
-        "type": "string",
-        "description": "In place of `file`: the id of an upload whose parts have all arrived.",
-    },
-    "image": {
-        "type": "string",
-        "description": "In place of `file`: `REGISTRY/NAME:TAG` or `REGISTRY/NAME@sha256:DIGEST`, "
-        "in a registry that the organiser lists. It is pinned to its digest now.",
-    },
-    "sha256": {
-        "type": "string",
-        "pattern": SHA256_PATTERN,
-        "description": "Of the whole `file` or `upload`. A mismatch costs no quota.",
-    },
-}
-
-
-def _body() -> dict[str, Any]:
-    body: dict[str, Any] = copy.deepcopy(UPLOAD_BODY)
-    body["content"]["multipart/form-data"]["schema"]["properties"] |= _MORE_FIELDS
-    return body
 
 
 @api.post("/submissions")
 @api.output(Receipt, status_code=202, description="It is queued, or was sent before.")
 @api.doc(
     security=NEEDS_TOKEN,
-    extensions={"requestBody": _body(), "parameters": [_KEY]},
+    extensions={"requestBody": UPLOAD_BODY, "parameters": [_KEY]},
     responses=_ACCEPTED
     | problems(
         {

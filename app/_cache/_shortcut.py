@@ -7,6 +7,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from worldboard.app._cache._answers import OFFER, Answer, Headers
 from worldboard.app._cache._shelf import Shelf
+from worldboard.app.traffic import ENDPOINT
 from worldboard.errors import PlatformError
 from worldboard.store.commits import CommitWatch
 
@@ -40,7 +41,7 @@ class Shortcut:
                     return self._ask(key, environ, start_response)
         if answer is None:
             return self._ask(key, environ, start_response)
-        environ["worldboard.endpoint"] = answer.endpoint
+        environ[ENDPOINT] = answer.endpoint
         return answer.send(environ, start_response)
 
     def _standing(self, key: Hashable, epoch: int) -> Answer | None:
