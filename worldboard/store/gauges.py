@@ -13,6 +13,7 @@ from worldboard.schemas import Status
 from worldboard.schemas.operations import WorkerState
 from worldboard.store import failures, operations
 from worldboard.store._site import Site
+from worldboard.store.submissions import UNFINISHED
 from worldboard.store.tables import Job, Submission
 
 _KINDS = ("prepare", "play", "rank", "conditions", "views", "import")
@@ -80,7 +81,7 @@ def _of_submissions(session: Session) -> list[Gauge]:
     statuses = _counted(session, col(Submission.status))
     fault = case((failures.is_ours(), "ours"), else_="theirs")
     failed = col(Submission.status) == "failed"
-    unfinished = col(Submission.status).in_(("queued", "running"))
+    unfinished = col(Submission.status).in_(UNFINISHED)
     to_play = col(Submission.episodes_total) - Submission.episodes_done
     sums = select(func.sum(Submission.episodes_done), func.sum(to_play).filter(unfinished))
     played, waiting = session.connection().execute(sums).one()

@@ -76,8 +76,7 @@ def take(
     progress: Progress = unwatched,
 ) -> Summary:
     """The site may be running. Its schema is not upgraded. Raises InputError and PlatformError."""
-    database = settings.database_url.removeprefix("sqlite:///")
-    if database != settings.database_url and not Path(database).exists():
+    if (database := inspection.database_file(settings)) and not database.exists():
         raise _no_site()
     with (
         inspection.connected(settings) as engine,
