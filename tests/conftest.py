@@ -4,6 +4,7 @@ import pytest
 from flask import Flask
 from jinja2 import FileSystemBytecodeCache
 
+from tests.browsing import chromium
 from tests.servers import running_postgres, running_s3
 from tests.worldtest.sample import write_dataset
 from worldboard.store import _database
@@ -62,3 +63,10 @@ def empty_database(tmp_path_factory):
 def sample_folder(tmp_path_factory):
     """A data set of three tasks, which `tests.worldtest.sample.SOLVER` solves."""
     return write_dataset(tmp_path_factory.mktemp("sample") / "dataset")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright holds the thread's event loop, which other tests need."""
+    with chromium() as launched:
+        yield launched

@@ -8,8 +8,10 @@ from worldboard.app._api import (
     _benchmarks,
     _board_views,
     _citations,
+    _exports,
     _gateway,
     _handouts,
+    _methods,
     _openapi,
     _operations,
     _organising,
@@ -17,6 +19,7 @@ from worldboard.app._api import (
     _submissions,
     _uploads,
     _versions,
+    _webhooks,
 )
 from worldboard.app._security import csrf
 
@@ -28,6 +31,8 @@ _VERSIONED = (
     _benchmarks.api,
     _handouts.api,
     _board_views.api,
+    _exports.api,
+    _methods.api,
     _submissions.api,
     _citations.api,
     _versions.api,
@@ -35,6 +40,7 @@ _VERSIONED = (
     _organising.api,
     _uploads.api,
     _accounts.api,
+    _webhooks.api,
     _operations.api,
     _service.api,
 )

@@ -13,6 +13,7 @@ from worldboard.app._pages import (
     _citations,
     _invitations,
     _keys,
+    _methods,
     _operations,
     _organising,
     _people,
@@ -23,6 +24,7 @@ from worldboard.app._pages import (
     _submissions,
     _teams,
     _versions,
+    _webhooks,
     _wording,
 )
 from worldboard.app._pages._charts import charts_of
@@ -42,7 +44,7 @@ def install(app: Flask) -> None:
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)
-    for module in (_board_views, _citations, _keys, _operations):
+    for module in (_board_views, _citations, _keys, _methods, _operations, _webhooks):
         app.register_blueprint(module.pages)
     for module in (_teams, _invitations, _recovery, _single_sign_on, _people):
         app.register_blueprint(module.pages)

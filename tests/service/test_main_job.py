@@ -1,12 +1,12 @@
 """From `worldboard serve` to a ranked entry, with nothing replaced."""
 
 import json
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.archives import docker_save_archive
+from tests.browsing import chromium
 from tests.reference import REFERENCE, needs_reference
 from tests.servers import eventually, worldboard
 from tests.worldtest.sample import ICE_SOLVER, SOLVER
@@ -20,9 +20,8 @@ QUITTER = 'print(\'{"tool": "quit"}\')\n'
 
 def test_new_user_uploads_an_image_in_a_browser_and_sees_it_ranked(served, tmp_path):
     archive = docker_save_archive(SOLVER, tmp_path / "solver.tar")
-    with sync_playwright() as playwright:
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.goto(served.url)
         page.get_by_role("link", name="Sign up").first.click()
         page.get_by_label("User name").fill("newcomer")

@@ -1,11 +1,10 @@
 """The research track from an organiser's plan to the board and the evidence, with real training."""
 
-import shutil
-
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import chromium
 from worldboard.evidence import verify
 
 PLAN = """\
@@ -54,9 +53,8 @@ def test_agent_trains_a_starter_and_is_ranked_replayed_and_verified(served, tmp_
     address = f"{served.url}/submissions/{submission.id}"
     assert "Progress over the budget" in httpx.get(address, timeout=60).text
     assert httpx.get(f"{address}/episodes/1/footage", timeout=60).status_code == 404
-    with sync_playwright() as playwright:
-        chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.goto(f"{address}/episodes/0")
         expect(page.locator(".diff")).to_contain_text("+<img src=x> needs few", timeout=60_000)
         page.get_by_label("Next call").click()

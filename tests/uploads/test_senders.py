@@ -1,14 +1,14 @@
 """`Client` and the browser, through a site that fails in every way it may."""
 
 import io
-import shutil
 from collections import Counter
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug import Request, Response
 
+from tests.browsing import chromium
 from tests.uploads.counter import noise, sha256
 from tests.uploads.registry import listening
 from tests.web.visits import PASSWORD
@@ -152,9 +152,8 @@ def test_the_browser_goes_on_after_a_reload_with_no_crypto_of_its_own(ada, troub
     accounts.set_password(ada.site, accounts.ensure(ada.site, ada.name), PASSWORD)
     (path := tmp_path / "agent.tar").write_bytes(noise(3.5))
     refused = Response('{"detail": "Stop here."}', status=403)
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=installed).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         page.add_init_script("delete Crypto.prototype.subtle")
         page.goto(f"http://{trouble.host}/benchmarks/maze/submit")
         page.get_by_label("User name").fill(ada.name)

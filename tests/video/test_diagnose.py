@@ -1,13 +1,13 @@
 """`worldboard diagnose`, and the file that it writes."""
 
 import json
-import shutil
 import sys
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import chromium
 from tests.reference import REFERENCE, needs_reference
 from tests.video.test_card import breaking, good, rollouts
 from worldboard.cli import main
@@ -86,9 +86,8 @@ def test_bad_input_exits_with_its_cause(diagnose, folder, tmp_path):
 def test_file_plays_by_itself_and_keeps_names_as_text(diagnose, folder, tmp_path):
     diagnose(folder, "--html", file := tmp_path / "card.html")
     worst = rollouts(4)[2]
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=installed).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         heard = []
         page.on("request", lambda request: heard.append(request.url))
         page.on("console", lambda message: heard.append(message.text))

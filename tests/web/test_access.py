@@ -1,4 +1,4 @@
-"""Crosses every route and method with every kind of caller, against `access_table`."""
+"""Crosses every route and method with every kind of caller, against the tables in `access`."""
 
 import io
 from dataclasses import replace
@@ -8,7 +8,7 @@ import pytest
 from werkzeug.security import generate_password_hash
 
 from tests.web import neighbours
-from tests.web.access_table import CALLS, LOG_IN, OK, USUAL_PARTS
+from tests.web.access import CALLS, LOG_IN, OK, USUAL_PARTS
 from tests.web.town import CALLERS, GATEWAY, Town
 from worldboard.store import Settings, Site, accounts
 

@@ -4,7 +4,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.alien.players import Sitting, call, case_of, oracle, version, world_of
-from tests.web.test_browser import browser
 from tests.web.test_browser_play import fits_a_phone, press
 from tests.web.visits import csrf_token
 from worldboard.evidence import Record
@@ -13,8 +12,6 @@ from worldboard.schemas import Outcome
 from worldboard.store import benchmarks, episodes, lifecycle, pipeline, ranking_jobs
 from worldboard.tracks.alien import track
 from worldboard.tracks.alien._worlds import dev_world
-
-__all__ = ["browser"]
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

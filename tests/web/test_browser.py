@@ -1,13 +1,9 @@
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.web.visits import PASSWORD
 from worldboard.limits import MIB
 from worldboard.store import accounts, status, teams
-
-PATIENCE_MS = 30_000
 
 DROP = """([size, names]) => {
     const dataTransfer = new DataTransfer();
@@ -15,14 +11,6 @@ DROP = """([size, names]) => {
     const event = new DragEvent("drop", {dataTransfer, bubbles: true, cancelable: true});
     document.getElementById("drop").dispatchEvent(event);
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=installed)
 
 
 @pytest.fixture

@@ -4,13 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.web.playing import TRACK, call, publish, solution, submit_calls
-from tests.web.test_browser import browser
 from tests.web.visits import PASSWORD
 from tests.worldtest import sample
 from worldboard.store import accounts, benchmarks
 from worldboard.tracks.worldtest._variation import COLOURS
-
-__all__ = ["browser"]
 
 SENT = """async () => {
     const text = await (await fetch(`${location.pathname}/transcript`)).text();

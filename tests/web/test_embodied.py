@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from tests.embodied.players import call, cases, scenario_of, step, witness
 from tests.web.playing import lines_of
-from tests.web.test_browser import browser
 from tests.web.test_browser_play import fits_a_phone, press
 from tests.web.visits import sign_up
 from worldboard import judge
@@ -16,8 +15,6 @@ from worldboard.evidence import Record
 from worldboard.schemas import Outcome
 from worldboard.store import benchmarks, pipeline, ranking_jobs
 from worldboard.tracks.embodied import Rules, draw_dataset, track
-
-__all__ = ["browser"]
 
 MARKUP = "<img src=x onerror=alert(1)>"
 BOAST = [

@@ -3,13 +3,13 @@
 import base64
 import html
 import re
-import shutil
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from werkzeug.serving import make_server
 
+from tests.browsing import chromium
 from tests.video.test_diagnose import PIXELS
 from tests.web.filmed import Filmed
 from tests.web.playing import lines_of
@@ -75,9 +75,8 @@ def test_page_left_open_gains_the_player_and_the_replay_plays(stage, url):
     def shown():
         return [each.evaluate(PIXELS) for each in page.locator("canvas").all()]
 
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=installed).new_page(base_url=url)
+    with chromium() as browser:
+        page = browser.new_page(base_url=url)
         page.goto(f"/submissions/{played.id}")
         played.play()
         expect(page.get_by_role("button", pressed=True)).to_contain_text(worst.id, timeout=30_000)

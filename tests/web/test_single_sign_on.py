@@ -1,9 +1,9 @@
-import shutil
 import socket
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import chromium
 from tests.web import neighbours
 from tests.web.visits import PASSWORD, browser_of, logged_in, reconfigure, send, words
 from worldboard.app import create_app
@@ -128,9 +128,7 @@ def test_a_newcomer_counts_as_a_sign_up_and_one_who_returns_does_not(site, provi
 
 def test_an_account_is_linked_and_logged_in_to_in_a_browser(app, site, provider):
     accounts.sign_up(site, "grace", PASSWORD)
-    with neighbours.serving(app) as port, sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        browser = playwright.chromium.launch(executable_path=installed)
+    with neighbours.serving(app) as port, chromium() as browser:
         page = browser.new_page(base_url=f"http://localhost:{port}")
         blocked = []
         page.on(

@@ -2,12 +2,12 @@
 
 import html
 import re
-import shutil
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browsing import chromium
 from tests.state import playing
 from tests.video.playing import Script
 from tests.web.playing import lines_of
@@ -81,9 +81,8 @@ def test_animation_lays_the_prediction_over_the_truth(id, dataset, url):  # noqa
     def centres(role):
         return np.array(page.locator(f".overlay-field .{role}").evaluate_all(CENTRES))
 
-    with sync_playwright() as playwright:
-        installed = shutil.which("chromium") or shutil.which("chromium-browser")
-        page = playwright.chromium.launch(executable_path=installed).new_page(base_url=url)
+    with chromium() as browser:
+        page = browser.new_page(base_url=url)
         page.goto(f"/submissions/{id}")
         for stretch in ("Context, frame", "Step"):  # One frame is too brief to wait for.
             expect(page.locator(".overlay .place")).to_contain_text(stretch, timeout=30_000)

@@ -24,6 +24,7 @@ from worldboard.cli import (
     _train,
     _verify,
     _watch,
+    _webhooks,
 )
 from worldboard.errors import WorldboardError
 
@@ -53,6 +54,7 @@ for _part in (
     _app.add_typer(_part.commands)
 _app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_organising.benchmark, name="benchmark", rich_help_panel=_hosting.PANEL)
+_app.add_typer(_webhooks.commands, name="webhook", rich_help_panel=_remote.PANEL)
 _app.add_typer(_queries.commands, name="query", rich_help_panel=_queries.PANEL)
 
 

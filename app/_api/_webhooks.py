@@ -1,0 +1,5 @@
+"""A team's webhooks."""
+
+from apiflask import APIBlueprint
+
+api = APIBlueprint("webhooks_api", __name__, tag="Webhooks")

@@ -1,0 +1,5 @@
+"""A team's webhooks."""
+
+from apiflask import APIBlueprint
+
+pages = APIBlueprint("webhooks", __name__, enable_openapi=False)

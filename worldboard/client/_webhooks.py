@@ -1,0 +1,7 @@
+"""A team's webhooks."""
+
+from worldboard.client._connection import Connection
+
+
+class WebhookCalls(Connection):
+    pass
