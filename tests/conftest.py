@@ -1,3 +1,4 @@
+import os
 from unittest.mock import patch
 
 import pytest
@@ -39,6 +40,15 @@ def _s3_starts_early(request):
         for item in items
     ):
         request.getfixturevalue("s3")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_stored_login(tmp_path_factory):
+    """Whoever runs the tests may be logged in to a real site."""
+    with patch.dict(os.environ, XDG_CONFIG_HOME=str(tmp_path_factory.mktemp("config"))):
+        for name in ("WORLDBOARD_URL", "WORLDBOARD_TOKEN"):
+            os.environ.pop(name, None)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -19,6 +19,7 @@ from sqlalchemy import make_url
 
 from worldboard import Client
 from worldboard.errors import PlatformError
+from worldboard.store import Settings, Site, accounts
 from worldboard.store._settings import StorageSettings
 from worldboard.store.blobs import open_blobs
 
@@ -98,7 +99,10 @@ class Served:
         return done.stdout
 
     def token(self, user, *flags):
-        return self.organise("admin", "token", user, *flags).strip()
+        """As `admin token` makes it, without the second that the command takes to start."""
+        with Site(Settings.embedded(self.data)) as site:
+            account = accounts.ensure(site, user, admin="--admin" in flags)
+            return accounts.create_token(site, account, "tests")
 
     def client(self, user, *flags):
         return Client(self.url, self.token(user, *flags))
