@@ -1,9 +1,11 @@
 """Requests to a site, and what to say when they fail."""
 
+import math
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -11,7 +13,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from worldboard.client._outages import ApiError as ApiError
-from worldboard.client._outages import Outage, seconds_in
+from worldboard.client._outages import Outage, pause_asked_by
 from worldboard.errors import InputError, PlatformError
 from worldboard.schemas import Problem
 
@@ -19,6 +21,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 
 _FIRST_CONTACT_SECONDS = 15
 """A site that has never answered is more likely misspelt than starting."""
+_FIRST_READ_SECONDS = 1
 
 _Answer = TypeVar("_Answer")
 _Shape = TypeVar("_Shape", bound=BaseModel)
@@ -32,9 +35,11 @@ class Connection:
         *,
         timeout: float = 120,
         patience: float = 300,
+        retries: int = 5,
         on_notice: Callable[[str], None] = lambda _words: None,
     ):
         self._patience, self._on_notice = patience, on_notice
+        self._retries = max(0, retries)
         self._has_answered = False
         url = (url or os.environ.get("WORLDBOARD_URL") or DEFAULT_URL).strip().rstrip("/")
         self.url = url if "://" in url else f"http://{url}"
@@ -58,12 +63,19 @@ class Connection:
 
     def patiently(self, call: Callable[[], _Answer]) -> _Answer:
         """Repeat a call, for which that is safe, through restarts, rate limits and outages."""
-        outage = Outage(self._on_notice)
+        return self._repeated(call, math.inf, _FIRST_CONTACT_SECONDS)
+
+    def _retrying(self, call: Callable[[], _Answer]) -> _Answer:
+        """The same, a few times: for a call that costs little to make again later."""
+        return self._repeated(call, self._retries, _FIRST_READ_SECONDS)
+
+    def _repeated(self, call: Callable[[], _Answer], retries: float, at_first: float) -> _Answer:
+        outage = Outage(self._on_notice, retries)
         while True:
             try:
                 return call()
             except (ApiError, PlatformError) as error:
-                most = self._patience if self._has_answered else _FIRST_CONTACT_SECONDS
+                most = self._patience if self._has_answered else at_first
                 time.sleep(outage.pause_after(error, min(most, self._patience)))
 
     def _follow(self, link: str) -> str:
@@ -73,7 +85,11 @@ class Connection:
     def _get(self, shape: type[_Shape], path: str, **query: str | int | None) -> _Shape:
         given = {name: value for name, value in query.items() if value is not None}
         # Even an empty query would replace the one in `path`.
-        return self._call(shape, "GET", path, params=given or None)
+        return self._idempotent(shape, "GET", path, params=given or None)
+
+    def _idempotent(self, shape: type[_Shape], method: str, path: str, **options: Any) -> _Shape:
+        """For a call that does and answers the same when it is made twice."""
+        return self._retrying(partial(self._call, shape, method, path, **options))
 
     def _call(self, shape: type[_Shape], method: str, path: str, **options: Any) -> _Shape:
         with self._request(method, path, **options) as response:
@@ -88,7 +104,7 @@ class Connection:
             with self._http.stream(method, path, **options) as response:
                 self._has_answered = True
                 if not response.is_success:
-                    retry_after = seconds_in(response.headers.get("Retry-After", ""))
+                    retry_after = pause_asked_by(response)
                     raise ApiError(response.status_code, self._detail(response), retry_after)
                 yield response
         except httpx.RequestError as error:

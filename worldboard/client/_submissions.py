@@ -23,8 +23,6 @@ from worldboard.limits import MIB
 from worldboard.sandboxes import pack_submission
 from worldboard.schemas import (
     Benchmark,
-    EpisodeList,
-    PlayedEpisode,
     Receipt,
     Submission,
     UploadOrder,
@@ -66,9 +64,12 @@ class SubmissionCalls(UploadCalls):
         headers = _key_header(idempotency_key)
         with _packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
-            limit = self.patiently(partial(self._get, _UploadTerms, "/api/v1/me")).max_upload_bytes
+            limit = self.patiently(
+                partial(self._call, _UploadTerms, "GET", route("me"))
+            ).max_upload_bytes
             about = route("benchmarks", benchmark)
-            target = self.patiently(partial(self._get, Benchmark, about, version=version))
+            query = None if version is None else {"version": version}
+            target = self.patiently(partial(self._call, Benchmark, "GET", about, params=query))
             chosen_among([each.name for each in target.conditions], [fields.get("condition", "")])
             if (size := upload.stat().st_size) > limit:
                 raise TooLargeError.past(limit // MIB)
@@ -182,7 +183,7 @@ class SubmissionCalls(UploadCalls):
         started, outage = time.monotonic(), Outage(self._on_notice)
         while True:
             try:
-                submission = self.submission(submission_id)
+                submission = self._call(Submission, "GET", route("submissions", submission_id))
             except (ApiError, PlatformError) as error:
                 pause = outage.pause_after(error, self._patience)
             else:
@@ -202,36 +203,18 @@ class SubmissionCalls(UploadCalls):
     def add_conditions(self, submission_id: str, conditions: Iterable[str]) -> Submission:
         """Have it play these too. Its score stays."""
         path = route("submissions", submission_id, "conditions")
-        return self._call(Submission, "POST", path, json={"conditions": _listed(conditions)})
+        return self._idempotent(Submission, "POST", path, json={"conditions": _listed(conditions)})
 
     def cancel(self, submission_id: str) -> Submission:
         return self._call(Submission, "POST", route("submissions", submission_id, "cancel"))
 
     def publish(self, submission_id: str) -> Submission:
         """Put a private or withdrawn submission on its board."""
-        return self._call(Submission, "POST", route("submissions", submission_id, "publish"))
+        return self._idempotent(Submission, "POST", route("submissions", submission_id, "publish"))
 
     def withdraw(self, submission_id: str) -> Submission:
         """Take a scored submission off its board."""
-        return self._call(Submission, "POST", route("submissions", submission_id, "withdraw"))
-
-    def episodes(self, submission_id: str) -> list[PlayedEpisode]:
-        """Those played so far that the caller may see."""
-        return self._get(EpisodeList, route("submissions", submission_id, "episodes")).items
-
-    def log(self, submission_id: str, position: int) -> str:
-        path = route("submissions", submission_id, "episodes", str(position), "log")
-        with self._request("GET", path) as response:
-            return response.read().decode(errors="replace")
-
-    def evidence(self, submission_id: str, destination: str | os.PathLike[str]) -> Path:
-        """Save the bundle that `worldboard verify` replays."""
-        with (
-            self._request("GET", route("submissions", submission_id, "evidence")) as response,
-            Path(destination).open("wb") as file,
-        ):
-            file.writelines(response.iter_bytes())
-        return Path(destination)
+        return self._idempotent(Submission, "POST", route("submissions", submission_id, "withdraw"))
 
 
 class _ReportingFile(io.FileIO):
