@@ -4,24 +4,8 @@ from datetime import UTC, datetime
 
 from flask import url_for
 
+from worldboard.app._tex import escaped
 from worldboard.schemas import Citation, Standing
-
-_TEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&_"}
-    | {
-        "\\": r"\textbackslash{}",
-        # BibTeX counts even an escaped brace, and a name's need not be balanced.
-        "{": r"\textbraceleft{}",
-        "}": r"\textbraceright{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        '"': "''",
-        "\N{EN DASH}": "--",
-    }
-)
 
 
 def cite(standing: Standing) -> Citation:
@@ -33,12 +17,12 @@ def cite(standing: Standing) -> Citation:
     year, note = standing.submitted_at.year, _note(standing)
     fields = {
         # The inner braces keep a team from being read as people, and a title from losing case.
-        "author": f"{{{standing.team.translate(_TEX)}}}",
-        "title": f"{{{title.translate(_TEX)}}}",
+        "author": f"{{{escaped(standing.team)}}}",
+        "title": f"{{{escaped(title)}}}",
         "howpublished": "Worldboard",
         "year": year,
         "url": url,
-        "note": note.translate(_TEX),
+        "note": escaped(note),
     }
     key = f"worldboard-{id}{'-final' * standing.view.sealed}"
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())

@@ -1,11 +1,10 @@
 """Benchmarks and their leaderboards."""
 
 from apiflask import APIBlueprint
-from flask import Response
 
-from worldboard.app._api import _csv
-from worldboard.app._api._openapi import file_response, problems
-from worldboard.app._api._queries import BoardQuery, PageQuery, VersionQuery, ViewQuery
+from worldboard.app._api._exports import offer_leaderboard
+from worldboard.app._api._openapi import VIEW_PROBLEMS, problems
+from worldboard.app._api._queries import BoardQuery, PageQuery, VersionQuery
 from worldboard.app._cache import cached
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
@@ -13,13 +12,6 @@ from worldboard.schemas import Benchmark, BenchmarkPage, Leaderboard
 from worldboard.store import agreements, benchmarks, boards
 
 api = APIBlueprint("benchmarks_api", __name__, tag="Benchmarks")
-
-VIEW_PROBLEMS = problems(
-    {
-        403: "The split is sealed until the version closes.",
-        404: "There is no such benchmark, version, split or group of tasks.",
-    }
-)
 
 
 @api.get("/benchmarks")
@@ -62,15 +54,4 @@ def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
     return board.model_copy(update={"next": next_page, "siblings": siblings})
 
 
-@api.get("/benchmarks/<slug>/leaderboard.csv")
-@api.input(ViewQuery, location="query", arg_name="query")
-@cached()
-@api.doc(responses=file_response("text/csv", "Every entry.") | VIEW_PROBLEMS)
-def export_leaderboard(slug: str, query: ViewQuery) -> Response:
-    """Export a whole leaderboard as CSV
-
-    UTF-8 with a byte-order mark. Text that a spreadsheet would run as a formula gets a leading
-    apostrophe.
-    """
-    board = boards.read(current_site(), slug, query.version, query.view, reader=reader())
-    return _csv.download(_csv.export(board), board)
+offer_leaderboard(api, "csv", "export_leaderboard")

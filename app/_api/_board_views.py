@@ -5,9 +5,9 @@ from contextlib import AbstractContextManager
 from apiflask import APIBlueprint
 from flask import Response
 
-from worldboard.app._api import _csv, _view_tables
-from worldboard.app._api._benchmarks import VIEW_PROBLEMS
-from worldboard.app._api._openapi import Responses, file_response, problems
+from worldboard.app._api import _view_tables
+from worldboard.app._api._downloads import download
+from worldboard.app._api._openapi import VIEW_PROBLEMS, Responses, file_response, problems
 from worldboard.app._api._queries import (
     AgreementQuery,
     ComparisonQuery,
@@ -55,7 +55,7 @@ def export_comparison(slug: str, query: ComparisonQuery) -> Response:
     """Export a comparison as CSV"""
     with _opened(slug, query) as board:
         shown = comparisons.compare(board, query.a, query.b)
-    return _csv.download(_view_tables.comparison(shown), shown, "compare")
+    return download(_view_tables.comparison(shown), shown, "compare")
 
 
 @api.get("/benchmarks/<slug>/cost")
@@ -75,7 +75,7 @@ def export_costs(slug: str, query: CostQuery) -> Response:
     """Export score against cost as CSV"""
     with _opened(slug, query) as board:
         shown = costs.against(board, query.cost)
-    return _csv.download(_view_tables.costs(shown), shown, "cost")
+    return download(_view_tables.costs(shown), shown, "cost")
 
 
 @api.get("/benchmarks/<slug>/progress")
@@ -98,7 +98,7 @@ def export_progress(slug: str, query: ViewQuery) -> Response:
     """Export progress as CSV"""
     with _opened(slug, query) as board:
         shown = timelines.progress(board)
-    return _csv.download(_view_tables.progress(shown), shown, "progress")
+    return download(_view_tables.progress(shown), shown, "progress")
 
 
 @api.get("/benchmarks/<slug>/agreement")
@@ -122,7 +122,7 @@ def export_agreement(slug: str, query: AgreementQuery) -> Response:
     site = current_site()
     with _opened(slug, query) as board:
         shown = agreements.between(site, board, query.other, query.other_version, reader())
-    return _csv.download(_view_tables.agreement(shown), shown, "agreement")
+    return download(_view_tables.agreement(shown), shown, "agreement")
 
 
 @api.get("/benchmarks/<slug>/graph")
@@ -142,4 +142,4 @@ def export_graph(slug: str, query: GraphQuery) -> Response:
     """Export the graph of leads as CSV"""
     with _opened(slug, query) as board:
         shown = lead_graphs.of_top(board, query.top)
-    return _csv.download(_view_tables.graph(shown), shown, "graph")
+    return download(_view_tables.graph(shown), shown, "graph")

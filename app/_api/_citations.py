@@ -3,7 +3,8 @@
 from apiflask import APIBlueprint
 from flask import Response
 
-from worldboard.app._api import _csv, _view_tables
+from worldboard.app._api import _view_tables
+from worldboard.app._api._downloads import download
 from worldboard.app._api._openapi import file_response, problems
 from worldboard.app._api._queries import SealedQuery
 from worldboard.app._badges import badge
@@ -51,7 +52,7 @@ def get_bibtex(id: str, query: SealedQuery) -> Response:
 def export_citation(id: str, query: SealedQuery) -> Response:
     """Export a citation as CSV"""
     citation = cite(_standing(id, query))
-    return _csv.download(_view_tables.citation(citation), citation, citation.submission)
+    return download(_view_tables.citation(citation), citation, citation.submission)
 
 
 @api.get("/submissions/<id>/badge.svg")

@@ -86,8 +86,21 @@ UPLOAD_BODY = {
 _PARENT_PREFIX = re.compile(r'(?<="#/components/schemas/)\w+\.')
 
 
+def _problem(cause: str) -> dict[str, Any]:
+    schema = {"$ref": "#/components/schemas/Problem"}
+    return {"description": cause, "content": {MEDIA_TYPE: {"schema": schema}}}
+
+
 def problems(causes: dict[int, str]) -> Responses:
     return {status: _problem(cause) for status, cause in causes.items()}
+
+
+VIEW_PROBLEMS = problems(
+    {
+        403: "The split is sealed until the version closes.",
+        404: "There is no such benchmark, version, split or group of tasks.",
+    }
+)
 
 
 def json_body(kind: type[Order]) -> dict[str, Any]:
@@ -151,8 +164,3 @@ def _finish_operation(operation: dict[str, Any], *, reads_token: bool) -> None:
             del schema["default"]
     responses["default"] = _problem("Any other error, such as a fault of the site's.")
     operation["responses"] = dict(sorted(responses.items()))
-
-
-def _problem(cause: str) -> dict[str, Any]:
-    schema = {"$ref": "#/components/schemas/Problem"}
-    return {"description": cause, "content": {MEDIA_TYPE: {"schema": schema}}}

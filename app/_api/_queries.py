@@ -65,6 +65,15 @@ class BoardQuery(PageQuery, ViewQuery):
     pass
 
 
+class TopQuery(_Query):
+    top: int | None = Field(default=None, ge=1, le=_LARGEST)
+    """Only this many of the best entries. All, if left out."""
+
+
+class ExportQuery(TopQuery, ViewQuery):
+    pass
+
+
 class ComparisonQuery(ViewQuery):
     a: str | None = None
     """An entry's `submission`. The best other entry, if left out."""

@@ -4,16 +4,14 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import BaseModel, Field
 
-from worldboard.app._api import _csv
-from worldboard.app._api._openapi import file_response, problems
+from worldboard.app._api._exports import NO_SNAPSHOT, offer_snapshot
+from worldboard.app._api._openapi import problems
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Changes, History, Snapshot
 from worldboard.store import history, snapshots
 
 api = APIBlueprint("versions_api", __name__, tag="Versions")
-
-_NO_SNAPSHOT = problems({404: "There is no such snapshot."})
 
 
 class ChangesQuery(BaseModel):
@@ -50,15 +48,10 @@ def get_changes(slug: str, query: ChangesQuery) -> Changes:
 
 @api.get("/snapshots/<id>")
 @api.output(Snapshot, description="The same bytes, every time.")
-@api.doc(responses=_NO_SNAPSHOT)
+@api.doc(responses=NO_SNAPSHOT)
 def get_snapshot(id: str) -> Response:
     """Read a snapshot of a board"""
     return Response(snapshots.stored(current_site(), id), mimetype="application/json")
 
 
-@api.get("/snapshots/<id>.csv")
-@api.doc(responses=file_response("text/csv", "Every entry.") | _NO_SNAPSHOT)
-def export_snapshot(id: str) -> Response:
-    """Export a snapshot as CSV"""
-    board = snapshots.get(current_site(), id).board
-    return _csv.download(_csv.export(board), board, f"snapshot-{id}")
+offer_snapshot(api, "csv", "export_snapshot")

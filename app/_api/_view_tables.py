@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 
-from worldboard.app._api._csv import (
+from worldboard.app._tables.spreadsheet import sourced
+from worldboard.app._tables.table import (
     ENTRY_COLUMNS,
     Cells,
     entry_cells,
     interval_cells,
     prefixed,
     rank_cells,
-    table,
 )
 from worldboard.schemas import (
     Agreement,
@@ -43,20 +43,20 @@ def comparison(shown: Comparison) -> bytes:
         *_estimate_cells("improvement", None),
         *("better", "a_name", "a_team", "a_submission", "b_name", "b_team", "b_submission"),
     ]
-    return table(shown, columns, [*rows, pair | overall])
+    return sourced(shown, columns, [*rows, pair | overall])
 
 
 def costs(shown: CostBoard) -> bytes:
     front = set(shown.front)
     rows = (entry_cells(each) | {"on_front": each.submission in front} for each in shown.entries)
     columns = [*ENTRY_COLUMNS, f"cost_{shown.cost}", "on_front", "baseline", "submission"]
-    return table(shown, columns, rows)
+    return sourced(shown, columns, rows)
 
 
 def progress(shown: Timeline) -> bytes:
     rows = (dict(each) | interval_cells("ci", each.ci) for each in shown.submissions)
     columns = ["submitted_at", "name", "team", *_SCORE, "record", "baseline", "submission"]
-    return table(shown, columns, rows)
+    return sourced(shown, columns, rows)
 
 
 def agreement(shown: Agreement) -> bytes:
@@ -68,7 +68,7 @@ def agreement(shown: Agreement) -> bytes:
     )
     theirs = ("rank", "rank_best", "rank_worst", *_SCORE, "submission")
     columns = [*ENTRY_COLUMNS, "submission", *(f"other_{name}" for name in theirs), *shared]
-    return table(shown, columns, rows)
+    return sourced(shown, columns, rows)
 
 
 def graph(shown: LeadGraph) -> bytes:
@@ -82,13 +82,13 @@ def graph(shown: LeadGraph) -> bytes:
         | {"layer": layer[each.submission], "better_than": " ".join(led[each.submission])}
         for each in shown.entries
     )
-    return table(shown, [*ENTRY_COLUMNS, "layer", "submission", "better_than"], rows)
+    return sourced(shown, [*ENTRY_COLUMNS, "layer", "submission", "better_than"], rows)
 
 
 def citation(shown: Citation) -> bytes:
     row = dict(shown) | interval_cells("ci", shown.ci) | rank_cells(shown.rank_ci)
     columns = ["name", "team", *_SCORE, "rank_best", "rank_worst", "total", "submission"]
-    return table(shown, [*columns, "url", "badge_url", "text", "bibtex"], [row])
+    return sourced(shown, [*columns, "url", "badge_url", "text", "bibtex"], [row])
 
 
 def _estimate_cells(name: str, estimate: Estimate | None) -> Cells:
