@@ -8,9 +8,9 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from worldboard._desktops import is_clutter
 from worldboard.errors import SubmissionError
-from worldboard.sandboxes._unpacker.clutter import is_clutter
-from worldboard.sandboxes._unpacker.wire import DOCKERFILES
+from worldboard.sandboxes._unpacker.wire import is_dockerfile
 
 
 def pack_submission(path: Path, destination: Path) -> Path:
@@ -39,7 +39,7 @@ def pack_submission(path: Path, destination: Path) -> Path:
 
 def _pack_folder(root: Path, destination: Path) -> None:
     paths = [path for path in _kept(root) if path != destination]
-    contexts = {path.parent for path in paths if path.name in DOCKERFILES}
+    contexts = {path.parent for path in paths if is_dockerfile(path.name)}
     members = [(path, _describe(path, root, contexts)) for path in paths]
     if not members:
         raise SubmissionError(f"{root} is empty. Put agent.py, a Dockerfile or outputs in it.")

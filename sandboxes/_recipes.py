@@ -104,7 +104,11 @@ def judge_layer(packages: Sequence[str]) -> Layer:
 
 @cache
 def unpacker_key() -> str:
-    own = [*files_in(_HERE / "_unpacker"), _LIBRARY / "errors.py"]
+    own = [
+        *files_in(_HERE / "_unpacker"),
+        *files_in(_LIBRARY / "_desktops"),
+        _LIBRARY / "errors.py",
+    ]
     return digest_of(runtime_key(), *_contents([*own, locate("zstandard") / "__init__.py"]))
 
 
@@ -112,6 +116,7 @@ def unpacker_layer() -> Layer:
     layer = Layer()
     layer.add_folder(WORKSPACE.lstrip("/"))
     layer.add_file(f"{SITE}/worldboard/errors.py", _LIBRARY / "errors.py")
+    layer.add_tree(f"{SITE}/worldboard/_desktops", _LIBRARY / "_desktops")
     layer.add_file(f"{SITE}/worldboard/sandboxes/__init__.py", b"")
     layer.add_tree(f"{SITE}/worldboard/sandboxes/_unpacker", _HERE / "_unpacker")
     for file in files_in(locate("zstandard")):
@@ -147,7 +152,11 @@ def _add_python(layer: Layer) -> None:
 
 def _add_packages(layer: Layer, names: Sequence[str], present: Collection[str] = ()) -> None:
     """Add these top-level packages, and those of every distribution that they need."""
-    providers = importlib.metadata.packages_distributions()
+    providers = dict(importlib.metadata.packages_distributions())
+    # An editable install need not list its packages, and the judge finds a track by its metadata.
+    for entry in importlib.metadata.entry_points(group="worldboard.tracks"):
+        if entry.dist is not None:
+            providers.setdefault(entry.module.partition(".")[0], [entry.dist.name])
     ahead, seen = list(names), set(present)
     while ahead:
         name = ahead.pop()

@@ -3,14 +3,17 @@
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import IO, cast
 
 from pydantic import BaseModel
 
+from worldboard._desktops import as_text, undo_repacking
 from worldboard.errors import DatasetError, NotFoundError
 from worldboard.tracks import Dataset, FileSubmissions, Manifest, Track, get_track
+from worldboard.tracks._folders import in_any_case, unwrapped
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -62,12 +65,14 @@ def zipped(files: Files) -> Iterator[bytes]:
 
 
 def read_dev_split(path: Path) -> tuple[Track, Dataset] | None:
-    """From the `dev` download, unpacked or not. None if it is something else."""
+    """From the `dev` download, even if unpacked or zipped again. None if it is something else."""
     try:
-        if (path / _INDEX).is_file():
-            return _load(lambda name: (path / name).read_bytes())
+        for folder in unwrapped(path):
+            if in_any_case(folder, *_INDEX.split("/")).is_file():
+                return _load(partial(_read_from, folder))
         if path.is_file() and zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
+                undo_repacking(archive, _INDEX)
                 return _load(archive.read) if _INDEX in archive.namelist() else None
     except (OSError, KeyError, ValueError, zipfile.BadZipFile, zlib.error):
         raise DatasetError(
@@ -76,8 +81,12 @@ def read_dev_split(path: Path) -> tuple[Track, Dataset] | None:
     return None
 
 
+def _read_from(folder: Path, name: str) -> bytes:
+    return in_any_case(folder, *name.split("/")).read_bytes()
+
+
 def _load(read: Callable[[str], bytes]) -> tuple[Track, Dataset]:
-    index = _Index.model_validate_json(read(_INDEX))
+    index = _Index.model_validate_json(as_text(read(_INDEX)))
     manifest, track = index.manifest, get_track(index.manifest.track)
     if track.scorer_version != manifest.scorer_version:
         raise DatasetError(

@@ -1,16 +1,18 @@
 """Unpacks one upload. The arguments are the most bytes and files that it may hold."""
 
 import sys
+import tempfile
 
 from worldboard.errors import SubmissionError
 from worldboard.sandboxes._unpacker.storage import MIB, Budget
 from worldboard.sandboxes._unpacker.submission import unpack
-from worldboard.sandboxes._unpacker.wire import Refusal
+from worldboard.sandboxes._unpacker.wire import WORKSPACE, Refusal
 from worldboard.sandboxes._unpacker.worker import Worker
 
 
 def main() -> None:
     max_bytes, max_files = map(int, sys.argv[1:])
+    tempfile.tempdir = WORKSPACE
     with open(sys.stdout.fileno(), "wb", buffering=MIB, closefd=False) as requests:
         worker = Worker(sys.stdin.buffer, requests)
         upload = worker.receive()

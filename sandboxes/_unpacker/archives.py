@@ -10,13 +10,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
 import zstandard
 
+from worldboard._desktops import zip_name
 from worldboard.errors import SubmissionError
 from worldboard.sandboxes._unpacker.storage import MIB, Blob, Budget, keep, new_file
 from worldboard.sandboxes._unpacker.tree import (
@@ -34,7 +35,7 @@ from worldboard.sandboxes._unpacker.wire import MAX_PATH_BYTES
 _MAX_COMPRESSIONS = 3
 _ZSTD = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")
 _BZIP2 = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
-_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
+_ZIP_ENCRYPTED = 0x1
 _ZIP_UNIX_SYSTEMS = (3, 19)
 _DAMAGE = (
     EOFError,
@@ -139,7 +140,7 @@ def zip_members(blob: Blob, budget: Budget) -> list[Member]:
         archive = zipfile.ZipFile(blob.open())
         budget.check_count(len(archive.infolist()))
         for info in archive.infolist():
-            name = _zip_name(info)
+            name = zip_name(info)
             parts = _inside(name, rootfs=False)
             if not parts:
                 continue
@@ -193,16 +194,6 @@ def _link(parts: Parts, target: str) -> Link:
     if not target or "\0" in target or len(target.encode(errors="replace")) > MAX_PATH_BYTES:
         raise SubmissionError(f"{show(parts)} is a link with no usable target. Remove it.")
     return Link(target)
-
-
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    name = info.filename
-    if not info.flag_bits & _ZIP_UTF8:
-        # macOS writes UTF-8 without saying so.
-        with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
-    # Windows PowerShell writes backslashes.
-    return name.replace("\\", "/")
 
 
 def _opened_with(opener: Callable[[IO[bytes]], Any], blob: Blob) -> Iterator[bytes]:

@@ -9,6 +9,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field, replace
 
+from worldboard._desktops import as_text
 from worldboard.errors import SubmissionError
 from worldboard.sandboxes._unpacker import archives, copying
 from worldboard.sandboxes._unpacker.config import PLATFORM, Config, check_program, make_mountable
@@ -43,12 +44,16 @@ class _Stage:
         return self.arguments | self.config.environment
 
 
+def read_instructions(dockerfile: Blob) -> list[Instruction]:
+    if dockerfile.size > _MAX_DOCKERFILE_BYTES:
+        raise SubmissionError("The Dockerfile is larger than 1 MiB. Move its data into files.")
+    return list(parse(as_text(dockerfile.read(MIB))))
+
+
 def build(
     dockerfile: Blob, context: Folder, budget: Budget, worker: Worker
 ) -> tuple[Folder, Config]:
-    if dockerfile.size > _MAX_DOCKERFILE_BYTES:
-        raise SubmissionError("The Dockerfile is larger than 1 MiB. Move its data into files.")
-    instructions = list(parse(dockerfile.read(MIB).decode("utf-8-sig", errors="replace")))
+    instructions = read_instructions(dockerfile)
     builder = _Builder(copying.without_ignored(context), budget, worker)
     for instruction in instructions:
         try:

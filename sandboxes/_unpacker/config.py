@@ -109,6 +109,11 @@ def check_program(root: Folder, config: Config, name: str) -> None:
                 f"Link it statically for {PLATFORM}, or use a base image that has its libraries."
             )
     first_line = program.content.read(256).partition(b"\n")[0].decode(errors="replace")
+    if first_line.startswith("\ufeff#!"):
+        raise SubmissionError(
+            f"The script {show([name])} starts with a byte-order mark, so Linux cannot start it. "
+            "Save it as UTF-8 without one."
+        )
     if first_line.startswith("#!"):
         if first_line.endswith("\r"):
             raise SubmissionError(

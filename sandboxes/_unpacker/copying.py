@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from worldboard._desktops import as_text
 from worldboard.errors import SubmissionError
 from worldboard.sandboxes._unpacker import archives
-from worldboard.sandboxes._unpacker.script import as_utf8
 from worldboard.sandboxes._unpacker.storage import MIB, Budget
 from worldboard.sandboxes._unpacker.tree import File, Folder, Node, Parts, show, split
 
@@ -16,11 +16,13 @@ _COMPRESSED_TAR = re.compile(r"\.(tar(\.\w+)?|t[gx]z|tbz2?|tzst)$")
 
 
 def without_ignored(context: Folder) -> Folder:
-    rules_file = context.find([".dockerignore"])
+    spellings = (name for name in context.children if name.lower() == ".dockerignore")
+    name = max(spellings, default=".dockerignore")
+    rules_file = context.find([name])
     if not isinstance(rules_file, File):
-        context.check_link((".dockerignore",))
+        context.check_link((name,))
         return context
-    text = as_utf8(rules_file.content).read(MIB).decode("utf-8-sig", errors="replace")
+    text = as_text(rules_file.content.read(MIB))
     rules = [
         (line.startswith("!"), split(posixpath.normpath(line.removeprefix("!").strip())))
         for line in map(str.strip, text.splitlines())

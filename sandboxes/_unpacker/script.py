@@ -16,7 +16,7 @@ _PYTHON_LINE = re.compile(
 
 
 def as_utf8(text: Blob) -> Blob:
-    """Windows PowerShell and Notepad can save UTF-16, which neither Python nor Docker reads."""
+    """Windows PowerShell and Notepad can save UTF-16, which Python does not read."""
     if text.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) and text.size <= MAX_SCRIPT_BYTES:
         return keep([text.read(text.size).decode("utf-16", errors="replace").encode()])
     return text

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from worldboard.errors import SubmissionError
-from worldboard.sandboxes._unpacker.wire import WORKSPACE
 
 MIB = 1024 * 1024
 FREE_EXPANSION = 256 * MIB
@@ -65,7 +64,7 @@ class _BlobReader(io.RawIOBase):
 
 
 def new_file() -> IO[bytes]:
-    return tempfile.TemporaryFile(dir=WORKSPACE)
+    return tempfile.TemporaryFile()
 
 
 def keep(pieces: Iterable[bytes], file: IO[bytes] | None = None) -> Blob:

@@ -1,20 +1,24 @@
 """Tells which kind of submission an upload is."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal
 
+from worldboard._desktops import is_clutter
 from worldboard.errors import SubmissionError
 from worldboard.sandboxes._unpacker import archives, image, script
-from worldboard.sandboxes._unpacker.build import build
-from worldboard.sandboxes._unpacker.clutter import is_clutter
+from worldboard.sandboxes._unpacker.build import build, read_instructions
 from worldboard.sandboxes._unpacker.config import finish
 from worldboard.sandboxes._unpacker.storage import Blob, Budget
 from worldboard.sandboxes._unpacker.tree import File, Folder, Link, Parts, show
 from worldboard.sandboxes._unpacker.wire import (
     AGENT_FOLDER,
     DEFAULT_PATH,
-    DOCKERFILES,
     Launch,
     Result,
+    is_agent,
+    is_dockerfile,
 )
 from worldboard.sandboxes._unpacker.worker import Worker
 
@@ -28,11 +32,10 @@ _KINDS = (
 
 def unpack(upload: Blob, budget: Budget, worker: Worker) -> tuple[Result, Folder]:
     top = _open(upload, budget)
-    dockerfile = next((f for name in DOCKERFILES if isinstance(f := top.find([name]), File)), None)
-    if dockerfile:
+    if dockerfile := _dockerfile(top):
         # Its links are copied as they are, and mean what they will in the image.
-        root, config = build(script.as_utf8(dockerfile.content), top, budget, worker)
-    elif image.is_image(top) and not isinstance(top.find([_AGENT]), File):
+        root, config = build(dockerfile, top, budget, worker)
+    elif _is_image(top):
         root, config = image.flatten(top, budget)
     else:
         _check_links(top)
@@ -40,12 +43,47 @@ def unpack(upload: Blob, budget: Budget, worker: Worker) -> tuple[Result, Folder
     return Result(finish(root, config), on_runtime=False), root
 
 
+def examine(upload: Blob, budget: Budget) -> tuple[Literal["source", "image", "script"], Folder]:
+    """Its kind and its files. It stops where `unpack` would need a sandbox, or the platform."""
+    top = _open(upload, budget)
+    if dockerfile := _dockerfile(top):
+        read_instructions(dockerfile)
+        return "source", top
+    if _is_image(top):
+        return "image", top
+    _check_links(top)
+    _python_launch(top)
+    return "script", top
+
+
+def _dockerfile(top: Folder) -> Blob | None:
+    found = _at_top(top, is_dockerfile)
+    return found[1].content if found else None
+
+
+def _is_image(top: Folder) -> bool:
+    return image.is_image(top) and not _at_top(top, is_agent)
+
+
+def _at_top(top: Folder, is_wanted: Callable[[str], bool]) -> tuple[Parts, File] | None:
+    """The usual spellings go first."""
+    names = sorted(filter(is_wanted, top.children), key=lambda n: (n != _AGENT, len(n), n))
+    return next((((n,), file) for n in names if isinstance(file := top.find([n]), File)), None)
+
+
+def _is_program(name: str) -> bool:
+    return is_agent(name) or is_dockerfile(name)
+
+
 def _python_launch(top: Folder) -> Launch:
+    for parts, node in list(top.walk()):
+        if isinstance(node, File) and parts[-1].lower().endswith(".py"):
+            top.put(parts, replace(node, content=script.as_utf8(node.content)))
     path, agent = _find_script(top)
     *folder, name = path
     source = script.as_utf8(agent.content)
     script.check_syntax(source, name)
-    top.put(top.resolve(path), File(source, agent.executable, agent.modified))
+    top.put(top.resolve(path), replace(agent, content=source))
     command = ("python", f"./{name}" if name.startswith("-") else name)
     environment = {"PATH": DEFAULT_PATH, "HOME": "/tmp"}
     return Launch(command, environment, "/".join(["", AGENT_FOLDER, *folder]))
@@ -53,11 +91,11 @@ def _python_launch(top: Folder) -> Launch:
 
 def _find_script(top: Folder) -> tuple[Parts, File]:
     """agent.py at the top, or else the only Python file."""
-    if isinstance(agent := top.find([_AGENT]), File):
-        return (_AGENT,), agent
+    if agent := _at_top(top, is_agent):
+        return agent
     files = [(parts, node) for parts, node in top.walk() if isinstance(node, File)]
     scripts = [(parts, file) for parts, file in files if parts[-1].lower().endswith(".py")]
-    meant_for_docker = _is_root_file_system(top) or any(p[-1] in DOCKERFILES for p, _ in files)
+    meant_for_docker = _is_root_file_system(top) or any(is_dockerfile(p[-1]) for p, _ in files)
     if len(scripts) != 1 or meant_for_docker:
         raise SubmissionError(_why_not(top))
     return scripts[0]
@@ -78,7 +116,7 @@ def _open(upload: Blob, budget: Budget, depth: int = 1) -> Folder:
     else:
         return Folder({_AGENT: File(_lone_script(upload))}) if depth == 1 else Folder()
     environments = {parts[:-1] for parts, _ in members if parts[-1] == "pyvenv.cfg"}
-    environments -= {parts[:-1] for parts, _ in members if parts[-1] in (_AGENT, *DOCKERFILES)}
+    environments -= {parts[:-1] for parts, _ in members if _is_program(parts[-1])}
     kept = (
         (parts, node)
         for parts, node in members
@@ -90,7 +128,7 @@ def _open(upload: Blob, budget: Budget, depth: int = 1) -> Folder:
         if isinstance(only, Folder):
             top = only
             continue
-        if isinstance(only, File) and name not in (_AGENT, *DOCKERFILES):
+        if isinstance(only, File) and not _is_program(name):
             inner = _open(only.content, budget, depth + 1)
             return inner if inner.children else top
         break
@@ -132,9 +170,7 @@ def _check_links(top: Folder) -> None:
 
 
 def _is_root_file_system(top: Folder) -> bool:
-    return {"dev", "etc", "proc"} <= top.children.keys() and not any(
-        name in top.children for name in (_AGENT, *DOCKERFILES)
-    )
+    return {"dev", "etc", "proc"} <= top.children.keys() and not any(map(_is_program, top.children))
 
 
 def _why_not(top: Folder) -> str:
@@ -146,7 +182,7 @@ def _why_not(top: Folder) -> str:
             "command. Use `docker save IMAGE -o agent.tar`."
         )
     for parts, _ in top.walk():
-        if len(parts) > 1 and parts[-1] in (_AGENT, *DOCKERFILES):
+        if len(parts) > 1 and _is_program(parts[-1]):
             return (
                 f"The archive has {show(parts)}, but no {parts[-1]} at its top. "
                 f"Make the archive from the folder {show(parts[:-1])} alone."

@@ -15,13 +15,25 @@ from typing import Literal
 LENGTH = struct.Struct(">I")
 WORKSPACE = "/workspace"
 AGENT_FOLDER = "agent"
-DOCKERFILES = ("Dockerfile", "dockerfile", "Containerfile")
 RUNTIME = "worldboard-runtime"
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 MOUNT_POINTS = ("dev", "proc", "sys", "tmp")
 MAX_PATH_BYTES = 2048
 MAX_NAME_BYTES = 255
 MAX_LINE_BYTES = 1024 * 1024
+
+
+def is_agent(name: str) -> bool:
+    return _as_meant(name) == "agent.py"
+
+
+def is_dockerfile(name: str) -> bool:
+    return _as_meant(name) in ("dockerfile", "containerfile")
+
+
+def _as_meant(name: str) -> str:
+    """Windows and macOS do not mind letter case. Notepad adds .txt, which Windows then hides."""
+    return name.lower().removesuffix(".txt")
 
 
 @dataclass(frozen=True)

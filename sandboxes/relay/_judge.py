@@ -10,15 +10,14 @@ from worldboard.sandboxes._backend import Backend, Image
 from worldboard.sandboxes.relay._clock import POLL_SECONDS
 from worldboard.sandboxes.relay._log import Log
 from worldboard.tracks import get_track
+from worldboard.tracks._registry import packages_of
 
 _COMMAND = ("python", "-m", "worldboard.judge")
 _LIMITS = Limits(memory_mib=2048, scratch_mib=64, reply_seconds=120)
 
 
 def judge_image(backend: Backend, track_name: str) -> Image:
-    track = get_track(track_name)
-    own = type(track).__module__.partition(".")[0]
-    return backend.judge_image(sorted({own, *track.judge_packages} - {"worldboard"}))
+    return backend.judge_image(sorted(packages_of(get_track(track_name)) - {"worldboard"}))
 
 
 class JudgeEnd:

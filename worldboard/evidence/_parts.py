@@ -2,26 +2,33 @@
 
 import gzip
 import io
-import re
+import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
+from worldboard._desktops import undo_repacking
 from worldboard.errors import InputError
 from worldboard.limits import MIB
+from worldboard.tracks._folders import in_any_case, unwrapped
 
 _LARGEST_PART = 512 * MIB
-_LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\._[^/]*$|\.DS_Store$|Thumbs\.db$|desktop\.ini$)")
 
 
-def undo_repacking(bundle: zipfile.ZipFile, index: str) -> None:
-    """Names the parts as before someone zipped them again, in a folder or with a system's files."""
-    for part in bundle.filelist:
-        part.filename = part.filename.replace("\\", "/")
-    parts = [it for it in bundle.filelist if not (it.is_dir() or _LITTER.search(it.filename))]
-    indexes = (it.filename for it in parts if it.filename.rpartition("/")[2] == index)
-    folder = min(indexes, key=len, default=index).removesuffix(index)
-    for part in parts:
-        part.filename = part.filename.removeprefix(folder)
-    bundle.filelist, bundle.NameToInfo = parts, {part.filename: part for part in parts}
+@contextmanager
+def opened(path: Path, index: str) -> Iterator[zipfile.ZipFile]:
+    """The bundle as it was written, though it has been zipped again, or left unpacked by Safari."""
+    with tempfile.TemporaryFile() as repacked:
+        folders = unwrapped(path) if path.is_dir() else ()
+        folder = next((each for each in folders if in_any_case(each, index).is_file()), None)
+        if folder:
+            with zipfile.ZipFile(repacked, "w", strict_timestamps=False) as archive:
+                for file in sorted(filter(Path.is_file, folder.rglob("*"))):
+                    archive.write(file, file.relative_to(folder))
+        with zipfile.ZipFile(repacked if folder else path) as bundle:
+            undo_repacking(bundle, index)
+            yield bundle
 
 
 def read(bundle: zipfile.ZipFile, name: str) -> bytes:

@@ -23,7 +23,7 @@ from worldboard.evidence._bundle import (
 )
 from worldboard.evidence._chain import TRANSCRIPT
 from worldboard.evidence._claims import agrees
-from worldboard.evidence._parts import read, undo_repacking, unpacked
+from worldboard.evidence._parts import opened, read, unpacked
 from worldboard.judge import Divergence, replay
 from worldboard.results import summarise
 from worldboard.schemas import Outcome, PlayedEpisode, Provenance, Result, Submission
@@ -55,8 +55,7 @@ class Witness(Protocol):
 def verify(path: Path, site: Witness | None = None) -> Report:
     """With `site`, it must also match that site's record. Raises InputError for no bundle."""
     try:
-        with zipfile.ZipFile(path) as bundle:
-            undo_repacking(bundle, INDEX)
+        with opened(path, INDEX) as bundle:
             return _verify(bundle, site)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the path of an evidence bundle.") from None

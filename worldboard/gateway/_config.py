@@ -1,6 +1,5 @@
 """The organiser's list of upstreams, with their models, prices, limits and budgets."""
 
-import codecs
 import math
 import re
 import tomllib
@@ -10,6 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from worldboard._desktops import as_text
 from worldboard.errors import InputError
 
 ApiKind = Literal["openai", "anthropic"]
@@ -150,16 +150,11 @@ class Config(_Table):
 def read_config(path: Path) -> Config:
     """Raises InputError. No message quotes a value, which might be a misplaced key."""
     try:
-        data = path.expanduser().read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig")
         # Text copied from a web page has no-break spaces.
-        text = re.sub(r"\r\n?", "\n", text).replace("\u00a0", " ")
+        text = as_text(path.expanduser().read_bytes()).replace("\u00a0", " ")
         return Config.model_validate(tomllib.loads(text))
     except OSError as error:
         fault = f"{error.strerror}. Check WORLDBOARD_GATEWAY"
-    except UnicodeError:
-        fault = "it is not UTF-8 text. Save it as that"
     except tomllib.TOMLDecodeError as error:
         fault = f"it is not TOML. {error}"
     except RecursionError:

@@ -1,17 +1,23 @@
 """The files that a folder holds, as its owner would count them."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from worldboard._desktops import is_clutter
+from worldboard.errors import DatasetError
 
-def is_clutter(name: str) -> bool:
-    """What desktops and tools leave in a folder."""
-    return name.startswith(".") or name in ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+_MOST_WRAPPING_FOLDERS = 3
+
+
+def is_ignored(name: str) -> bool:
+    """Among data, no hidden file counts either."""
+    return name.startswith(".") or is_clutter(name)
 
 
 def files_under(root: Path) -> Iterator[Path]:
-    """In a fixed order, through links, and without clutter."""
+    """In a fixed order, and through links."""
     visited = set()
     for folder, folders, names in os.walk(root, followlinks=True):
         real = Path(folder).resolve()
@@ -19,6 +25,42 @@ def files_under(root: Path) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not is_clutter(name))
-        paths = (Path(folder, name) for name in sorted(names) if not is_clutter(name))
+        folders[:] = sorted(name for name in folders if not is_ignored(name))
+        paths = (Path(folder, name) for name in sorted(names) if not is_ignored(name))
         yield from (path for path in paths if path.is_file())
+
+
+def list_folder(folder: Path, suffix: str = "") -> list[Path]:
+    """Empty if it is no folder. Raises DatasetError."""
+    try:
+        entries = sorted(folder.iterdir())
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise DatasetError(f"{folder}: {error.strerror}. Make it a readable folder.") from None
+    return [
+        each for each in entries if each.name.lower().endswith(suffix) and not is_ignored(each.name)
+    ]
+
+
+def unwrapped(path: Path) -> Iterator[Path]:
+    """The path, and then each folder that it merely wraps. Raises DatasetError."""
+    yield path
+    for _ in range(_MOST_WRAPPING_FOLDERS):
+        folders = [entry for entry in list_folder(path) if entry.is_dir()]
+        if len(folders) != 1:
+            return
+        yield (path := folders[0])
+
+
+def in_any_case(folder: Path, *names: str) -> Path:
+    """The path as Windows and macOS would find it. It need not exist. Raises DatasetError."""
+    for name in names:
+        entries = [] if os.path.lexists(folder / name) else list_folder(folder)
+        folder = next((e for e in entries if e.name.lower() == name.lower()), folder / name)
+    return folder
+
+
+def naturally(name: str) -> str:
+    """A key that sorts `clip_2` before `clip_10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from worldboard.errors import DatasetError
-from worldboard.tracks._folders import is_clutter
+from worldboard.tracks._folders import is_ignored
 
 _ID = re.compile(r"(?:hf://datasets/)?(\w[\w.-]*/\w[\w.-]*)(?:@([\w./-]+))?", re.ASCII)
 _SNAPSHOT = re.compile(r"datasets--([^/]+?)--([^/]+)/snapshots/([0-9a-f]{40})")
@@ -48,7 +48,7 @@ class Snapshot:
             names = HfApi().list_repo_files(
                 self.repository, repo_type="dataset", revision=self.commit
             )
-        return frozenset(name for name in names if not any(map(is_clutter, name.split("/"))))
+        return frozenset(name for name in names if not any(map(is_ignored, name.split("/"))))
 
     def download(self, name: str) -> Path:
         from huggingface_hub import hf_hub_download

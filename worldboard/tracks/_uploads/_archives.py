@@ -15,6 +15,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, cast
 
+from worldboard._desktops import zip_name
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
 from worldboard.tracks._folders import files_under
@@ -141,15 +142,15 @@ class Archives(ExitStack):
         if not zipfile.is_zipfile(file):
             raise EOFError("the list of files at its end is missing")
         for info in zipfile.ZipFile(file).infolist():
-            if info.filename.endswith(("/", "\\")):
+            if (name := zip_name(info)).endswith("/"):
                 continue
             most = min(info.compress_size, size) * _MOST_DEFLATE_GAIN
             is_false = info.compress_type <= zipfile.ZIP_DEFLATED and info.file_size > most
             if is_false or not 0 <= info.header_offset < size:
-                raise ValueError(f"{info.filename} declares more than the archive can hold")
+                raise ValueError(f"{name} declares more than the archive can hold")
             self._take_room(info.file_size)
             opener = partial(self._zip_content, archive, info)
-            yield Member(_parts(info.filename), info.file_size, opener, info.header_offset)
+            yield Member(_parts(name), info.file_size, opener, info.header_offset)
 
     def _zip_content(self, archive: Member, info: zipfile.ZipInfo) -> Blob:
         if info.flag_bits & _ZIP_ENCRYPTED:
@@ -230,6 +231,6 @@ def _gunzipped(member: Member) -> Blob:
 
 
 def _parts(name: str) -> tuple[str, ...]:
-    # Windows PowerShell writes backslashes.
+    # Windows tools write backslashes in a tar too.
     parts = posixpath.normpath(name.replace("\\", "/")).split("/")
     return tuple(part for part in parts if part not in ("", ".", ".."))

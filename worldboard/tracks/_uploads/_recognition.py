@@ -5,7 +5,7 @@ from typing import IO
 
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
-from worldboard.tracks._folders import is_clutter
+from worldboard.tracks._folders import is_ignored
 from worldboard.tracks._uploads._archives import Archives, Member, whole_file
 from worldboard.tracks._uploads._kinds import (
     CONTAINERS,
@@ -15,8 +15,9 @@ from worldboard.tracks._uploads._kinds import (
 )
 
 _PROGRAM = re.compile(
-    r"(^|/)(agent\.py|[Dd]ockerfile|Containerfile|oci-layout|layer\.tar|\.dockerenv)$"
-    r"|(^|/)blobs/sha256/|(^|/)[0-9a-f]{64}\.tar(\.gz)?$"
+    r"(^|/)((agent\.py|dockerfile|containerfile)(\.txt)?|oci-layout|layer\.tar|\.dockerenv)$"
+    r"|(^|/)blobs/sha256/|(^|/)[0-9a-f]{64}\.tar(\.gz)?$",
+    re.IGNORECASE,
 )
 _SPEAKS_THE_PROTOCOL = re.compile(
     rb"worldboard\.agent|from worldboard import .*\bagent\b|\bstdin\b|\binput\(\)"
@@ -46,12 +47,12 @@ def _holds_rollouts(
     scripts, inner = [], []
     try:
         for member in archives.members(upload):
-            if any(map(is_clutter, member.parts[:-1])):
+            if any(map(is_ignored, member.parts[:-1])):
                 continue
             if _PROGRAM.search("/".join(member.parts)):
                 return False
             name = member.parts[-1]
-            if is_clutter(name):
+            if is_ignored(name):
                 continue
             if kind_of_name(name) in (*MEDIA, Kind.PICKLE) or name.lower().endswith(suffixes):
                 has_outputs = True

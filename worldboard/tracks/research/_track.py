@@ -84,6 +84,10 @@ class Research(Track):
     def command_gpus(self, rules: Mapping[str, Any]) -> int:
         return Rules.model_validate(rules).gpus
 
+    def episode_seconds(self, rules: Mapping[str, Any]) -> float | None:
+        terms = Rules.model_validate(rules)
+        return terms.budget_seconds * (2 if terms.control else 1)
+
     def judge(self, case: Case, agent: Agent) -> Verdict:
         from worldboard.tracks.research._judge import judge
 

@@ -9,13 +9,8 @@ from random import Random
 from worldboard.autumn import World
 from worldboard.errors import DatasetError, InputError
 from worldboard.tracks import PUBLIC_SECRET, Dataset, ImportOptions
-from worldboard.tracks.worldtest._autumnbench import (
-    COLOUR_FILE,
-    MAX_WRAPPING_FOLDERS,
-    check_program,
-    list_folder,
-    read_text,
-)
+from worldboard.tracks._folders import list_folder, unwrapped
+from worldboard.tracks.worldtest._autumnbench import COLOUR_FILE, check_program, read_text
 from worldboard.tracks.worldtest._catalogue import WorldFile
 from worldboard.tracks.worldtest._generator import Suite
 from worldboard.tracks.worldtest._hints import Scatter, Vary, hints
@@ -35,16 +30,12 @@ def find_programs(path: Path) -> list[Path]:
     """The file itself, or those in the folder or in one that it merely wraps."""
     if path.is_file():
         return [path] if _SUFFIX.search(path.name) else []
-    for _ in range(MAX_WRAPPING_FOLDERS + 1):
-        entries = list_folder(path)
-        if _AUTUMNBENCH_ONLY & {entry.name for entry in entries}:
+    for folder in unwrapped(path):
+        entries = list_folder(folder)
+        if _AUTUMNBENCH_ONLY & {entry.name.lower() for entry in entries}:
             break
         if programs := [entry for entry in entries if _SUFFIX.search(entry.name)]:
             return programs
-        folders = [entry for entry in entries if entry.is_dir()]
-        if len(folders) != 1:
-            break
-        path = folders[0]
     return []
 
 

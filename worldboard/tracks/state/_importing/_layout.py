@@ -5,6 +5,7 @@ import re
 from itertools import islice
 from pathlib import Path
 
+from worldboard._desktops import as_text
 from worldboard.errors import DatasetError
 from worldboard.tracks._folders import files_under
 
@@ -59,7 +60,7 @@ def max_entities(meta: Path) -> int | None:
     """Raises DatasetError."""
     fix = "Mend it, or remove it: the import does without."
     try:
-        fields = json.loads(meta.read_bytes())
+        fields = json.loads(as_text(meta.read_bytes()))
     except (ValueError, RecursionError) as error:
         raise DatasetError(f"{meta} is no JSON ({error}). {fix}") from None
     if not isinstance(fields, dict):

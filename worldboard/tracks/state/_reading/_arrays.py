@@ -21,7 +21,9 @@ from worldboard.tracks.state._reading._expected import (
     refusal,
 )
 
-_COLUMN = re.compile(rf"(?P<table>|.*?[/_.-])(?P<column>{'|'.join(IDS + STATES + TERMINALS)})")
+_COLUMN = re.compile(
+    rf"(?P<table>|.*?[/_.-])(?P<column>{'|'.join(IDS + STATES + TERMINALS)})", re.I
+)
 """Such as "ids", "pong/ids" and "pong_ids"."""
 _LARGEST_WINDOW = 16 * 1024 * 1024
 _SAVING = "Save it with numpy.savez(file, ids=ids, states=states), with the ids of the download."
@@ -29,12 +31,12 @@ _SAVING = "Save it with numpy.savez(file, ids=ids, states=states), with the ids 
 
 def rows_of_arrays(members: Sequence[Member], expected: Expected) -> Iterator[Row]:
     """Arrays are columns with a row for each window, or are named by a window or an input file."""
-    keyed = {"/".join(each.parts).removesuffix(".npy"): each for each in members}
+    keyed = {re.sub(r"(?i)\.npy$", "", "/".join(each.parts)): each for each in members}
     tables: dict[str, dict[str, Member]] = {}
 
     for key, member in keyed.items():
         if match := _COLUMN.fullmatch(key):
-            tables.setdefault(match["table"].rstrip("/_.-"), {})[match["column"]] = member
+            tables.setdefault(match["table"].rstrip("/_.-"), {})[match["column"].lower()] = member
         elif expected.ids_named(_name(key)):
             tables.setdefault(key, {})["states"] = member
     found = False

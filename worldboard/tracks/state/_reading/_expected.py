@@ -35,20 +35,20 @@ def refusal(id: str, file: str, problem: object) -> SubmissionError:
 
 class Expected:
     def __init__(self, labels: Iterable[Label]) -> None:
-        self._batches = {label.name: label for label in labels}
+        labels = list(labels)
         self._windows = {
             id: (label.entities, needed)
-            for label in self._batches.values()
+            for label in labels
             for id, needed in zip(label.ids, label.needed, strict=True)
         }
+        self._named = {label.name.lower(): label.ids for label in labels}
+        self._named |= {id.lower(): (id,) for id in self._windows}
         self._found: dict[str, str] = {}
         self._passed_over = ""
 
     def ids_named(self, name: str) -> tuple[str, ...]:
         """Those of the handout's file with this name, or this one window."""
-        if name in self._windows:
-            return (name,)
-        return self._batches[name].ids if name in self._batches else ()
+        return self._named.get(name.lower(), ())
 
     def pass_over(self, why: str) -> None:
         """A file that holds no prediction is no fault, but may be why a window is missing."""

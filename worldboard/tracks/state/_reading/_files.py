@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import IO
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks._folders import is_clutter
+from worldboard.tracks._folders import is_ignored
 from worldboard.tracks._uploads._archives import Archives, Member, whole_file
 from worldboard.tracks._uploads._kinds import CONTAINERS, Kind, kind_of_name, stem
 from worldboard.tracks._uploads._recognition import looks_like_rollouts
@@ -70,7 +70,7 @@ def _listed(archives: Archives, archive: Member) -> list[Member]:
     return [
         replace(each, parts=(*archive.parts, *each.parts))
         for each in members
-        if not any(map(is_clutter, each.parts))
+        if not any(map(is_ignored, each.parts))
     ]
 
 

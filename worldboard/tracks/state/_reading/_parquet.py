@@ -107,5 +107,5 @@ def _first(schema: Any, names: Sequence[str]) -> str | None:
         for each in schema
         if pa.types.is_primitive(each.type) and not pa.types.is_fixed_size_binary(each.type)
     }
-    present = [name for name in names if name in schema.names]
+    present = [each for name in names for each in schema.names if each.lower() == name]
     return min(present, key=counters.__contains__, default=None)

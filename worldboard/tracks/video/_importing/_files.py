@@ -1,11 +1,11 @@
 """A data set's files, wherever they are."""
 
-import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from worldboard.tracks._folders import files_under
+from worldboard.tracks._folders import files_under, naturally
 from worldboard.tracks._uploads._kinds import Kind, kind_of_name
 
 INFO = "meta/info.json"
@@ -33,11 +33,22 @@ class Files:
         return Files(title, names, lambda name: self.fetch(folder + name))
 
     def under(self, folder: str, suffix: str) -> list[str]:
-        return in_order(n for n in self.names if n.startswith(folder) and n.endswith(suffix))
+        """Both are in lower case, and match any."""
+        return in_order(
+            n for n in self.names if n.lower().startswith(folder) and n.lower().endswith(suffix)
+        )
+
+    def spelt(self, name: str) -> str:
+        """As it is here, for a name that was written where letter case does not count."""
+        return name if name in self.names else self._by_lower_case.get(name.lower(), name)
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {name.lower(): name for name in sorted(self.names)}
 
 
 def is_info(name: str) -> bool:
-    return f"/{name}".endswith(f"/{INFO}")
+    return f"/{name.lower()}".endswith(f"/{INFO}")
 
 
 def is_video(name: str) -> bool:
@@ -45,5 +56,4 @@ def is_video(name: str) -> bool:
 
 
 def in_order(names: Iterable[str]) -> list[str]:
-    """With `clip_2` before `clip_10`."""
-    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
+    return sorted(names, key=lambda name: (naturally(name), name))

@@ -32,7 +32,9 @@ def read_folder(files: Files, settings: Settings, notes: Notes) -> Footage:
     aspects = [each.width / each.height for each in probes.values()]
     if max(aspects) > 1.01 * min(aspects):
         notes.add("The videos differ in shape, so some are cropped about their centres.")
-    has_actions = settings.actions is None and any(_beside(name) in files.names for name in probes)
+    has_actions = settings.actions is None and any(
+        _beside(name, files) in files.names for name in probes
+    )
     if not has_actions:
         notes.add("There are no actions.")
     takes = []
@@ -44,7 +46,7 @@ def read_folder(files: Files, settings: Settings, notes: Notes) -> Footage:
             continue
         rate = video.fps if is_same else fps
         frames = video.frames if is_same else int((video.frames - 1) * fps / video.fps) + 1
-        actions = partial(_actions, files, _beside(name) if has_actions else None, frames)
+        actions = partial(_actions, files, _beside(name, files) if has_actions else None, frames)
         takes.append(Take(name, name, 0, frames, 1 / rate, actions, is_whole_video=is_same))
     return Footage("videos", fps, takes, mode(aspects))
 
@@ -69,8 +71,8 @@ def _probe_enough(files: Files, settings: Settings, notes: Notes) -> dict[str, P
     return probes
 
 
-def _beside(video: str) -> str:
-    return f"{video.rpartition('.')[0]}.npy"
+def _beside(video: str, files: Files) -> str:
+    return files.spelt(f"{video.rpartition('.')[0]}.npy")
 
 
 def _actions(files: Files, name: str | None, frames: int) -> Floats:

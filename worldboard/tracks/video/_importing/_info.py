@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
+from worldboard._desktops import as_text
 from worldboard.errors import DatasetError
 from worldboard.tracks.video._importing._files import INFO, Files
 
@@ -32,7 +33,7 @@ class Info(BaseModel):
 
     @classmethod
     def read(cls, files: Files) -> "Info":
-        content = files.fetch(INFO).read_bytes()
+        content = as_text(files.fetch(files.spelt(INFO)).read_bytes())
         try:
             info = cls.model_validate(json.loads(content))
         except ValidationError as error:
@@ -59,7 +60,8 @@ class Info(BaseModel):
 
     def videos_among(self, names: frozenset[str], camera: str) -> list[str]:
         pattern = re.escape(_filled(self.video_path or _VIDEO_PATH, camera, "\0", "\0"))
-        return list(filter(re.compile(re.sub("0*\0", "[0-9]+", pattern)).fullmatch, names))
+        numbered = re.compile(re.sub("0*\0", "[0-9]+", pattern), re.IGNORECASE)
+        return list(filter(numbered.fullmatch, names))
 
 
 def _filled(template: str, camera: str, chunk: str, file: str) -> str:

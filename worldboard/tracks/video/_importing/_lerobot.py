@@ -125,7 +125,7 @@ def _read_episodes(files: Files, info: Info, tables: Tables, camera: str) -> lis
     for name in names:
         for number, row in enumerate(tables.rows(name, columns)):
             try:
-                episode = _episode(row, info, camera)
+                episode = _episode(row, info, camera, files)
             except (KeyError, OverflowError, TypeError, ValueError):
                 raise DatasetError(
                     f"Row {number} of {name} lacks a sound episode_index, length, file index or "
@@ -135,7 +135,7 @@ def _read_episodes(files: Files, info: Info, tables: Tables, camera: str) -> lis
     return [episodes[index] for index in sorted(episodes)]
 
 
-def _episode(row: dict[str, Any], info: Info, camera: str) -> _Episode:
+def _episode(row: dict[str, Any], info: Info, camera: str, files: Files) -> _Episode:
     def file_of(prefix: str) -> tuple[int, int] | None:
         chunk, file = row.get(f"{prefix}/chunk_index"), row.get(f"{prefix}/file_index")
         return None if file is None else (int(chunk or 0), int(file))
@@ -149,8 +149,8 @@ def _episode(row: dict[str, Any], info: Info, camera: str) -> _Episode:
     return _Episode(
         int(row["episode_index"]),
         frames,
-        info.data_file(*data) if data else None,
-        info.video_file(camera, *video) if video else None,
+        files.spelt(info.data_file(*data)) if data else None,
+        files.spelt(info.video_file(camera, *video)) if video else None,
         start,
         1 / info.fps,
     )

@@ -75,7 +75,7 @@ def read_recordings(
 
 
 def _lerobot_root(files: Files) -> Files | None:
-    roots = [name.removesuffix(INFO) for name in in_order(filter(is_info, files.names))]
+    roots = [name[: -len(INFO)] for name in in_order(filter(is_info, files.names))]
     if roots[1:] and "" not in roots:
         raise DatasetError(
             f"{files.title} holds several LeRobot data sets: {some(roots)}. Give one's folder."

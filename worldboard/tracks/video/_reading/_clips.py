@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
+from worldboard._desktops import as_text
 from worldboard.errors import SubmissionError
 from worldboard.limits import MIB
-from worldboard.tracks._folders import is_clutter
+from worldboard.tracks._folders import is_ignored
 from worldboard.tracks._uploads._archives import (
     Archives,
     Member,
@@ -65,8 +66,7 @@ class Contents:
     def listed_order(self, ids: Collection[str]) -> list[str] | None:
         """The order in which a text file beside a stack names all of `ids`."""
         for member in self.id_lists:
-            # Ids are ASCII, so this reads UTF-16 too.
-            text = member.open().read(0, MIB).replace(b"\0", b"").decode("latin-1")
+            text = as_text(member.open().read(0, MIB))
             named = dict.fromkeys(word for word in re.findall(r"[\w-]+", text, re.A) if word in ids)
             if len(named) == len(ids):
                 return list(named)
@@ -79,7 +79,7 @@ class Contents:
         if member is None:
             return {}
         try:
-            fields = json.loads(member.open().read(0, MIB))
+            fields = json.loads(as_text(member.open().read(0, MIB)))
         except (ValueError, RecursionError) as error:
             raise SubmissionError(
                 f"{member.name} is not JSON ({shown(str(error))}). Write it again."
@@ -124,7 +124,7 @@ def _expanded(
     archives: Archives, members: Iterable[Member], depth: int
 ) -> Iterator[tuple[Member, Kind]]:
     for member in members:
-        if any(map(is_clutter, member.parts)):
+        if any(map(is_ignored, member.parts)):
             continue
         kind = kind_of_name(member.parts[-1])
         if kind in CONTAINERS and depth:
@@ -161,7 +161,7 @@ def _sorted_out(files: Iterable[tuple[Member, Kind]]) -> Contents:
         elif kind in MEDIA:
             # numpy.savez gives this name to an array that was given none.
             clips.append(Clip(words[:-1] if words[-1:] == ("arr_0",) else words, kind, (member,)))
-        elif words[-1:] == ("manifest.json",):
+        elif words and words[-1].lower() == "manifest.json":
             manifests[words[:-1]] = member
         elif words and _ID_LIST.fullmatch(words[-1]):
             id_lists.append(member)

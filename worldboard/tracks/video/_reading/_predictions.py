@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
@@ -74,7 +74,7 @@ def _check_latents_agree(widths: dict[int | None, str]) -> None:
 
 def _find(contents: Contents, ids: Sequence[str], wanted: Wanted) -> dict[str, _Found]:
     known = set(ids)
-    everything = labelled(contents.clips, known)
+    everything = labelled([_with_ids_as_given(clip, known) for clip in contents.clips], known)
     parts: dict[str, list[Labelled]] = defaultdict(list)
     for each in everything:
         if owners := [word for word in each.owner if word in known]:
@@ -90,6 +90,11 @@ def _find(contents: Contents, ids: Sequence[str], wanted: Wanted) -> dict[str, _
         why = _why_missing(missing, ids, parts, everything)
         raise SubmissionError(f"{why} {contents.passed_over}".strip())
     return found
+
+
+def _with_ids_as_given(clip: Clip, ids: set[str]) -> Clip:
+    """A benchmark's ids are in lower case, which a file's name may not have kept."""
+    return replace(clip, words=tuple(w.lower() if w.lower() in ids else w for w in clip.words))
 
 
 def _unnamed(everything: list[Labelled], ids: Sequence[str], wanted: Wanted) -> dict[str, _Found]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from worldboard.errors import SubmissionError
+from worldboard.tracks._folders import naturally
 from worldboard.tracks._uploads._archives import check_count
 from worldboard.tracks._uploads._kinds import Kind, stem
 from worldboard.tracks._uploads._refusals import about, some
@@ -118,7 +119,7 @@ def _read(found: _Found, levels: dict[Role, Levels]) -> tuple[Rollout, Predictio
 
 def _find(contents: Contents, title: str) -> Iterator[_Found]:
     owned = _by_rollout(contents)
-    owners = sorted(owned, key=_naturally)
+    owners = sorted(owned, key=lambda words: list(map(naturally, words)))
     wrapping = wrapping_folders(owners)
     taken: set[str] = set()
     for owner in owners:
@@ -216,7 +217,3 @@ def _stack(clip: Clip, count: int) -> Stored:
 
 def _as_id(name: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]+", "_", name)[-100:] or "rollout"
-
-
-def _naturally(words: Words) -> list[str]:
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), word) for word in words]

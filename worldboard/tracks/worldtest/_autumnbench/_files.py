@@ -1,6 +1,5 @@
 """The data set's files as text, JSON and YAML, however they were saved."""
 
-import codecs
 import json
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -8,17 +7,10 @@ from typing import Annotated, Any, TypeVar
 import yaml
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
+from worldboard._desktops import as_text
 from worldboard.errors import DatasetError
 
 Model = TypeVar("Model", bound=BaseModel)
-
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
 
 
 def _not_a_flag(value: Any) -> Any:
@@ -32,25 +24,20 @@ Number = Annotated[int, BeforeValidator(_not_a_flag)]
 
 
 def read_text(path: Path) -> str:
-    """The text with plain line ends, so that the way it was saved does not change a digest."""
+    """Raises DatasetError."""
     try:
-        data = path.read_bytes()
+        text = as_text(path.read_bytes())
     except FileNotFoundError:
         raise DatasetError(
             f"{path} is missing. Add it, or remove the task that needs it."
         ) from None
     except OSError as error:
         raise DatasetError(f"{path}: {error.strerror}. Make it a readable file.") from None
-    marked = (name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
-    try:
-        text = data.decode(next(marked, "utf-8-sig"))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
     if "\0" in text:
         raise DatasetError(f"{path} is not text. Save it as UTF-8.")
     if not text.strip():
         raise DatasetError(f"{path} is empty. Copy it from the data set again.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text
 
 
 def read_json(path: Path, model: type[Model]) -> Model:

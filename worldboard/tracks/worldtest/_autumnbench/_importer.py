@@ -1,11 +1,12 @@
 """Checks each task's files, and turns them into a data set."""
 
-from collections.abc import Sized
 from functools import cached_property
 from pathlib import Path
 
+from worldboard._plurals import counted
 from worldboard.errors import DatasetError
 from worldboard.tracks import PUBLIC_SECRET, Dataset, Episode, ImportOptions, draw_seed
+from worldboard.tracks._folders import in_any_case
 from worldboard.tracks.worldtest._autumnbench import _formats as formats
 from worldboard.tracks.worldtest._autumnbench._files import read_colours, read_json, read_text
 from worldboard.tracks.worldtest._autumnbench._layout import (
@@ -61,9 +62,10 @@ def read_dataset(path: Path, options: ImportOptions) -> Dataset:
     return Dataset(
         title="WorldTest on imported tasks",
         description=(
-            f"{_count(found, 'task')} in {_count(worlds, 'world')}, imported from a data set in "
-            "AutumnBench's layout. An agent explores a world with no reward, then takes one test. "
-            "Scores follow AutumnBench's, except that a wrong answer earns 0 and not -1."
+            f"{counted(len(found), 'task')} in {counted(len(worlds), 'world')}, imported from a "
+            "data set in AutumnBench's layout. An agent explores a world with no reward, then "
+            "takes one test. Scores follow AutumnBench's, except that a wrong answer earns 0 and "
+            "not -1."
         ),
         episodes=episodes,
         files=files,
@@ -73,7 +75,7 @@ def read_dataset(path: Path, options: ImportOptions) -> Dataset:
 
 class _Reader:
     def __init__(self, root: Path) -> None:
-        self._colour_file = root / COLOUR_FILE
+        self._colour_file = in_any_case(root, COLOUR_FILE)
         self._programs: dict[tuple[Path, int], tuple[str, int]] = {}
 
     def read(self, files: TaskFiles) -> Task:
@@ -206,11 +208,7 @@ def _hidden_rectangle(frame: Grid, prompt: Path) -> tuple[int, int]:
 def _check_shape(rows: formats.NumberGrid, height: int, width: int, place: str, like: str) -> None:
     fix = f"but {like} is {width} wide and {height} high. Make them the same."
     if len(rows) != height:
-        raise DatasetError(f"{place} has {_count(rows, 'row')}, {fix}")
+        raise DatasetError(f"{place} has {counted(len(rows), 'row')}, {fix}")
     for y, row in enumerate(rows):
         if len(row) != width:
-            raise DatasetError(f"{place} has {_count(row, 'cell')} in row {y}, {fix}")
-
-
-def _count(things: Sized, noun: str) -> str:
-    return f"{len(things)} {noun}{'' if len(things) == 1 else 's'}"
+            raise DatasetError(f"{place} has {counted(len(row), 'cell')} in row {y}, {fix}")

@@ -1,17 +1,18 @@
 """Finds the data set's folder, and the files of each task."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from worldboard.errors import DatasetError
+from worldboard.tracks._folders import in_any_case, list_folder, unwrapped
 from worldboard.tracks.worldtest._autumnbench._files import read_json
 from worldboard.tracks.worldtest._task import Family
 
 COLOUR_FILE = "color_dict.yaml"
 
-MAX_WRAPPING_FOLDERS = 3
 
 # How a file's name ends, or what its `type` says. The first of each family is the usual ending.
 _SPELLINGS: dict[str, Family] = {
@@ -47,25 +48,20 @@ class TaskFiles:
 
 def find_root(path: Path) -> Path | None:
     """The folder that is meant as the data set: `path`, or one that it merely wraps."""
-    for _ in range(MAX_WRAPPING_FOLDERS + 1):
-        entries = list_folder(path)
-        names = {entry.name for entry in entries}
+    for folder in unwrapped(path):
+        names = {entry.name.lower() for entry in list_folder(folder)}
         if (
             COLOUR_FILE in names
             or {"prompts", "answers"} <= names
-            or list_folder(path / "programs", ".sexp")
+            or list_folder(in_any_case(folder, "programs"), ".sexp")
         ):
-            return path
-        folders = [entry for entry in entries if entry.is_dir()]
-        if len(folders) != 1:
-            break
-        path = folders[0]
+            return folder
     return None
 
 
 def find_tasks(root: Path) -> list[TaskFiles]:
     tasks: dict[str, TaskFiles] = {}
-    for prompt in list_folder(root / "prompts", ".json"):
+    for prompt in list_folder(in_any_case(root, "prompts"), ".json"):
         task = _task_of_prompt(root, prompt)
         if (other := tasks.setdefault(task.name, task)) != task:
             raise DatasetError(
@@ -73,9 +69,9 @@ def find_tasks(root: Path) -> list[TaskFiles]:
             )
     # Change detection needs no prompt. For the other families, reading reports the missing one.
     claimed = {task.answer for task in tasks.values()}
-    for answer in list_folder(root / "answers", ".json"):
+    for answer in list_folder(in_any_case(root, "answers"), ".json"):
         if answer not in claimed and (named := _split_name(answer)):
-            task = _task_files(root, *named, root / "prompts" / answer.name, _Header())
+            task = _task_files(root, *named, in_any_case(root, "prompts", answer.name), _Header())
             tasks.setdefault(task.name, task)
     if not tasks:
         raise DatasetError(
@@ -101,20 +97,22 @@ def _task_files(root: Path, world: str, family: Family, prompt: Path, header: _H
     endings = [ending for ending, meaning in _SPELLINGS.items() if meaning == family]
     answers = [*(f"{world}_{ending}.json" for ending in endings), prompt.name]
     changed = [f"{world}_change_detection_wrong_program", header.wrong_program]
+    program = _program(root, world)
     return TaskFiles(
-        world,
+        # So that its tasks are of one world, however their own files spell it.
+        program.stem,
         family,
-        program=_program(root, world),
+        program=program,
         changed_program=_first_present([_program(root, name) for name in changed if name]),
         prompt=prompt,
-        answer=_first_present([root / "answers" / name for name in answers]),
+        answer=_first_present([in_any_case(root, "answers", name) for name in answers]),
     )
 
 
 def _split_name(path: Path) -> tuple[str, Family] | None:
     for ending, family in _SPELLINGS.items():
-        if (world := path.stem.removesuffix(f"_{ending}")) not in ("", path.stem):
-            return world, family
+        if named := re.fullmatch(f"(.+)_{ending}", path.stem, re.IGNORECASE | re.DOTALL):
+            return named[1], family
     return None
 
 
@@ -124,23 +122,8 @@ def _program(root: Path, name: str) -> Path:
             f"A prompt in {root} names the program {name!r}. "
             "Give the name of a file in programs/, with no folder."
         )
-    return root / "programs" / f"{name}.sexp"
+    return in_any_case(root, "programs", f"{name}.sexp")
 
 
 def _first_present(paths: list[Path]) -> Path:
     return next((path for path in paths if path.exists()), paths[0])
-
-
-def list_folder(folder: Path, suffix: str = "") -> list[Path]:
-    """What a folder holds, without hidden files and the litter of a Mac's zip."""
-    try:
-        entries = sorted(folder.iterdir())
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise DatasetError(f"{folder}: {error.strerror}. Make it a readable folder.") from None
-    return [
-        entry
-        for entry in entries
-        if entry.name.lower().endswith(suffix) and not entry.name.startswith((".", "__MACOSX"))
-    ]
