@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from worldboard._plurals import plural
+from worldboard._plurals import counted, plural
 from worldboard.app._tables.table import BoardTable, Cells
 from worldboard.schemas import Column, Leaderboard
 
@@ -82,8 +82,8 @@ def _sentences(table: BoardTable) -> list[str]:
     board, view = table.board, table.board.view
     data = "sealed" if view.sealed else "hidden" if board.hidden else "public"
     within = f" in {view.group.replace(':', ' ', 1)}" if view.group else ""
-    tasks = f"{_counted(board.tasks, f'{data} task')}{within}"
-    runs, aggregate = _counted(board.runs, board.unit), view.aggregate or "mean"
+    tasks = f"{counted(board.tasks, f'{data} task')}{within}"
+    runs, aggregate = counted(board.runs, board.unit), view.aggregate or "mean"
     return [
         f"Scores are the best of {runs}, each over {tasks}."
         if aggregate == "best_run"
@@ -144,10 +144,6 @@ def _measure(column: Column, row: Any) -> str:
 
 def _signed(figure: str) -> str:
     return figure.replace("-", "\N{MINUS SIGN}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else plural(noun)}"
 
 
 def _words(identifier: str) -> str:

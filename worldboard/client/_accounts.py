@@ -1,9 +1,12 @@
 """A user's tokens, teams and invitations, and what admins do with people."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from worldboard.client._connection import Connection, route
+from worldboard.client._reading import Reader
 from worldboard.schemas.accounts import (
+    AuditEvent,
     AuditFilter,
     AuditPage,
     Caller,
@@ -80,15 +83,11 @@ class AccountCalls(Connection):
         return self._call(TeamList, method, _at(*path), **options).items
 
 
-class AdminCalls(Connection):
+class AdminCalls(Reader):
     def people(self, search: str | None = None, *, role: Role | None = None) -> list[Person]:
         """Of all pages. `search` is part of a name or an email address."""
-        page = self._get(PersonPage, route("people"), search=search, role=role)
-        items = list(page.items)
-        while page.next:
-            page = self._get(PersonPage, self._follow(page.next))
-            items += page.items
-        return items
+        query = {"search": search, "role": role}
+        return list(self._walk(PersonPage, lambda each: each.id, route("people"), **query))
 
     def person(self, user_id: int) -> Person:
         return self._get(Person, _at("people", user_id))
@@ -119,9 +118,14 @@ class AdminCalls(Connection):
         return self._call(InvitationList, "DELETE", _at("site-invitations", invitation_id)).items
 
     def audit(self, wanted: AuditFilter | None = None) -> AuditPage:
-        """Newest first. For older events, give the last one's id as `before`."""
+        """One page, newest first."""
         query = wanted.model_dump(exclude_defaults=True) if wanted else {}
         return self._get(AuditPage, route("audit"), **query)
+
+    def audit_events(self, wanted: AuditFilter | None = None) -> Iterator[AuditEvent]:
+        """Of all pages, newest first. Pages are fetched as needed."""
+        query = wanted.model_dump(exclude_defaults=True) if wanted else {}
+        return self._walk(AuditPage, lambda each: each.id, route("audit"), **query)
 
 
 def _at(*parts: str | int) -> str:

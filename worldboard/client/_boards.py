@@ -2,7 +2,8 @@
 
 from typing import TypeVar
 
-from worldboard.client._connection import Connection, route
+from worldboard.client._connection import route
+from worldboard.client._reading import Reader
 from worldboard.schemas import (
     Agreement,
     Benchmark,
@@ -16,36 +17,36 @@ from worldboard.schemas import (
     Timeline,
     View,
 )
+from worldboard.schemas.cards import Card
 
 _THE_BOARD = View()
-_LARGEST_PAGE = 1000
 
 _Shown = TypeVar("_Shown", bound=BoardHead)
 
 
-class BoardCalls(Connection):
+class BoardCalls(Reader):
     def benchmarks(self) -> list[Benchmark]:
         """The latest version of each."""
-        page = self._get(BenchmarkPage, "/api/v1/benchmarks")
-        items = list(page.items)
-        while page.next:
-            page = self._get(BenchmarkPage, self._follow(page.next))
-            items += page.items
-        return items
+        return list(self._walk(BenchmarkPage, lambda each: each.slug, route("benchmarks")))
 
     def benchmark(self, slug: str, version: int | None = None) -> Benchmark:
         return self._get(Benchmark, route("benchmarks", slug), version=version)
 
+    def card(self, slug: str, version: int | None = None) -> Card:
+        """What it measures, its rules, limits, baselines and source."""
+        return self._get(Card, route("benchmarks", slug, "card"), version=version)
+
     def leaderboard(
-        self, slug: str, version: int | None = None, view: View = _THE_BOARD
+        self,
+        slug: str,
+        version: int | None = None,
+        view: View = _THE_BOARD,
+        *,
+        top: int | None = None,
     ) -> Leaderboard:
-        """With the entries of all its pages. `View.of(family="planning")` is a view."""
-        board = self._view(Leaderboard, "leaderboard", slug, version, view, limit=_LARGEST_PAGE)
-        entries = list(board.entries)
-        while board.next:
-            board = self._get(Leaderboard, self._follow(board.next))
-            entries += board.entries
-        return board.model_copy(update={"entries": entries})
+        """With all its entries, or the `top` ones. `View.of(family="planning")` is a view."""
+        # Not page by page: ranks from two moments would contradict each other.
+        return self._view(Leaderboard, "leaderboard.json", slug, version, view, top=top)
 
     def compare(
         self, slug: str, a: str, b: str, *, version: int | None = None, view: View = _THE_BOARD

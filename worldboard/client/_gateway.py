@@ -13,7 +13,9 @@ class GatewayCalls(Connection):
     ) -> UpstreamList:
         """For your default team, unless another or the organiser is named."""
         order = {"key": key, "team": team, "organiser": organiser}
-        return self._call(UpstreamList, "PUT", route("upstreams", upstream, "key"), json=order)
+        return self._idempotent(
+            UpstreamList, "PUT", route("upstreams", upstream, "key"), json=order
+        )
 
     def remove_key(
         self, upstream: str, *, team: str | None = None, organiser: bool = False

@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from worldboard.client._connection import Connection, route
+from worldboard.client._connection import route
+from worldboard.client._reading import Reader
 
 
-class HandoutCalls(Connection):
+class HandoutCalls(Reader):
     def inputs(
         self,
         benchmark: str,
@@ -21,15 +22,5 @@ class HandoutCalls(Connection):
 
         With `dev`, it is of the public split with its answers, which `worldboard run` takes.
         """
-        target = Path(destination)
-        partial = target.with_name(f"{target.name}.partial")
         path = route("benchmarks", benchmark, "dev" if dev else "inputs")
-        query = None if version is None else {"version": version}
-        try:
-            with self._request("GET", path, params=query) as response, partial.open("wb") as file:
-                for data in response.iter_bytes():
-                    file.write(data)
-                    on_progress(file.tell())
-            return partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
+        return self._save(path, destination, on_progress, version=version)

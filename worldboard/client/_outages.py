@@ -1,10 +1,13 @@
 """Which failures pass, and how long to wait before asking again."""
 
+import math
 import random
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+
+import httpx
 
 from worldboard.errors import PlatformError, WorldboardError
 
@@ -23,10 +26,11 @@ class ApiError(WorldboardError):
 
 
 class Outage:
-    """One run of failures."""
+    """One run of failures, which is given up after `retries` pauses."""
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
+    def __init__(self, notify: Callable[[str], None], retries: float = math.inf) -> None:
         self._notify = notify
+        self._retries_left = retries
         self._began: float | None = None
         self._pause = _FIRST_PAUSE_SECONDS
         self._told = ""
@@ -37,8 +41,10 @@ class Outage:
         asked = error.retry_after if isinstance(error, ApiError) else None
         # At random, so that those who lost the site together do not return together.
         pause = max(asked or 0, self._pause * random.uniform(0.5, 1))
-        if not _passes(error) or time.monotonic() + pause > self._began + patience:
+        is_too_long = time.monotonic() + pause > self._began + patience
+        if is_too_long or not self._retries_left or not _passes(error):
             raise error
+        self._retries_left -= 1
         self._pause = min(2 * self._pause, _LONGEST_PAUSE_SECONDS)
         if str(error) != self._told:
             self._told = str(error)
@@ -46,7 +52,14 @@ class Outage:
         return pause
 
 
-def seconds_in(retry_after: str) -> float | None:
+def pause_asked_by(response: httpx.Response) -> float | None:
+    asked = _seconds_in(response.headers.get("Retry-After", ""))
+    # Reading has no quota, so this is a proxy's rate limit, which often names no time.
+    is_unnamed = asked is None and response.status_code == 429 and response.request.method == "GET"
+    return 0 if is_unnamed else asked
+
+
+def _seconds_in(retry_after: str) -> float | None:
     """The header gives a number of seconds, or a date."""
     if retry_after.isascii() and retry_after.isdigit():
         return float(retry_after)

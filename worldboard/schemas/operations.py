@@ -8,6 +8,11 @@ from pydantic import BaseModel, Field
 WorkerState = Literal["idle", "busy", "draining", "unfit", "silent"]
 
 
+class Health(BaseModel):
+    status: Literal["ok"]
+    live_workers: int = Field(description="With none, submissions are accepted and wait.")
+
+
 class PartCheck(BaseModel):
     ok: bool
     detail: str
