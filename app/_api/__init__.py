@@ -7,6 +7,7 @@ from worldboard.app._api import (
     _accounts,
     _benchmarks,
     _board_views,
+    _cards,
     _citations,
     _exports,
     _gateway,
@@ -29,6 +30,7 @@ PREFIX = "/api/v1"
 
 _VERSIONED = (
     _benchmarks.api,
+    _cards.api,
     _handouts.api,
     _board_views.api,
     _exports.api,

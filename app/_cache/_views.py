@@ -27,7 +27,7 @@ KEPT_SECONDS = 60
 _CHOOSE_A_VIEW = ("family", "world", "group", "aggregate", "sealed")
 
 _View = TypeVar("_View", bound=Callable[..., Any])
-Progress = Callable[[str], object]
+Progress = Callable[[str | None], object]
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class _Sources:
         return stamp if self.read_progress else replace(stamp, unfinished=None)
 
     def progress(self, stamp: board_stamps.Stamp) -> object:
-        if self.read_progress is None or self.slug is None or stamp.unfinished is None:
+        if self.read_progress is None or stamp.unfinished is None:
             return None
         return self.read_progress(self.slug)
 
@@ -61,7 +61,8 @@ def cached(progress: Progress | None = None) -> Callable[[_View], _View]:
     """For a view that shows boards, and depends on its reader only for drafts and the masthead.
 
     It goes below `input`, and answers 200 or raises.
-    `progress` gives what the view shows of a slug's unfinished submissions.
+    `progress` gives what the view shows of a slug's unfinished submissions, or with no slug of
+    the site's own.
     """
 
     def decorate(view: _View) -> _View:

@@ -10,6 +10,8 @@ from worldboard.app._pages import (
     _account,
     _board_views,
     _boards,
+    _cards,
+    _charts,
     _citations,
     _invitations,
     _keys,
@@ -27,10 +29,9 @@ from worldboard.app._pages import (
     _webhooks,
     _wording,
 )
-from worldboard.app._pages._charts import charts_of
-from worldboard.app._pages._curves import plot_of
 from worldboard.app._pages._outputs import formats_of, has_dev_split
 from worldboard.app._pages._showcase import install as install_showcase
+from worldboard.app._security import public_root
 from worldboard.store.accounts import MIN_PASSWORD_CHARACTERS, Account
 
 __all__ = ["install"]
@@ -40,13 +41,13 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(_wording.FILTERS)
     app.jinja_env.globals.update(visitor=_visitor, shortest_password=MIN_PASSWORD_CHARACTERS)
-    for function in (charts_of, plot_of, formats_of, has_dev_split, _sessions.doors):
+    for function in (formats_of, has_dev_split, public_root, _sessions.doors):
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)
-    for module in (_board_views, _citations, _keys, _methods, _operations, _webhooks):
+    for module in (_board_views, _charts, _citations, _keys, _methods, _operations, _webhooks):
         app.register_blueprint(module.pages)
-    for module in (_teams, _invitations, _recovery, _single_sign_on, _people):
+    for module in (_cards, _teams, _invitations, _recovery, _single_sign_on, _people):
         app.register_blueprint(module.pages)
     install_showcase(app)
 

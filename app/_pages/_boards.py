@@ -12,16 +12,16 @@ from worldboard.app._api._queries import ViewQuery
 from worldboard.app._cache import cached, shared
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
-from worldboard.app._pages import _axes
+from worldboard.app._pages import _axes, _home
 from worldboard.app._pages._frame import Frame
+from worldboard.app._security import public_root
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Agreement, Benchmark, Leaderboard, Submission
-from worldboard.store import agreements, benchmarks, boards, plays, status
+from worldboard.store import agreements, benchmarks, cards, plays, status
 from worldboard.store.accounts import Account
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
 
-_LEADERS = 3
 _ENTRIES_ON_A_PAGE = 100
 _IN_PROGRESS_SHOWN = 20
 
@@ -39,7 +39,7 @@ class _Ranked(NamedTuple):
     playable: bool
 
 
-def _progress(slug: str) -> object:
+def _progress(slug: str | None) -> object:
     """All that the page says of submissions in progress."""
     try:
         unfinished = _unfinished(slug, None)
@@ -50,12 +50,18 @@ def _progress(slug: str) -> object:
 
 
 @pages.get("/")
-@cached()
+@cached(lambda _slug: _home.playing(current_site()))
 def home() -> str:
     site = current_site()
-    latest = benchmarks.latest(site)
-    shown = zip(latest, boards.leaders(site, latest, _LEADERS), strict=True)
-    return render_template("home.html", boards=shown)
+    tracks = _home.by_track(site)
+    example = _home.easiest_to_enter(tracks)
+    return render_template(
+        "home.html",
+        tracks=tracks,
+        awaited=benchmarks.awaited(site),
+        playing=_home.playing(site),
+        example=example and cards.read(site, example.slug, example.version, None, public_root()),
+    )
 
 
 @pages.get("/benchmarks/<slug>")
@@ -74,7 +80,6 @@ def board(slug: str, query: _BoardQuery, version: int | None = None) -> str:
     return render_template(
         "board.html",
         **shown._asdict(),
-        axes=_axes,
         frame=frame,
         in_progress=in_progress,
         most_in_progress=_IN_PROGRESS_SHOWN,
@@ -100,7 +105,7 @@ def _in_progress(benchmark: Benchmark) -> list[Submission]:
     return [each for each in unfinished if each.version == benchmark.version and not each.private]
 
 
-def _unfinished(slug: str, reader: Account | None) -> list[Submission]:
+def _unfinished(slug: str | None, reader: Account | None) -> list[Submission]:
     return status.recent(
         current_site(), reader, benchmark=slug, unfinished=True, limit=_IN_PROGRESS_SHOWN
     )

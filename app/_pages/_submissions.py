@@ -27,6 +27,7 @@ from worldboard.store import (
     uploads,
     wording,
 )
+from worldboard.tracks import Episode
 
 pages = APIBlueprint("submissions", __name__, enable_openapi=False)
 
@@ -128,6 +129,12 @@ def publish(id: str) -> ResponseReturnValue:
 def withdraw(id: str) -> ResponseReturnValue:
     submissions.withdraw(current_site(), member(), id)
     return redirect(url_for(".submission", id=id), 303)
+
+
+@pages.app_template_filter()
+def episode_title(played: PlayedEpisode, unit: str) -> str:
+    """As the command line and the evidence name it."""
+    return Episode(**dict(played), agent_seed=0, files=()).title(unit)
 
 
 def _render_form(slug: str, typed: Mapping[str, str], error: str | None = None) -> str:

@@ -54,7 +54,7 @@ class Benchmark(Shape):
     published_at: datetime
     """For a draft, when it was made."""
     state: State
-    """Only admins see a draft. A closed version takes no submissions, and shows its sealed
+    """Only organisers see a draft. A closed version takes no submissions, and shows its sealed
     scores. A retired one also shows its hidden episodes."""
     closes_at: datetime | None
     """When it closes, or did. Null while no date is set."""

@@ -13,11 +13,12 @@ from worldboard.limits import Limits
 from worldboard.schemas import Benchmark, OfferedCondition
 from worldboard.store import quotas, wording
 from worldboard.store._names import clean_name
+from worldboard.store._settings import Settings
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import Blobs
 from worldboard.store.tables import Installation, Version, now
-from worldboard.tracks import Dataset, Manifest, Track
+from worldboard.tracks import Dataset, Manifest, Track, shipped_benchmarks
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 
@@ -190,6 +191,22 @@ def of_edition(site: Site, slug: str, edition: int) -> Benchmark | None:
         return next((describe(site, session, version) for version in made), None)
 
 
+def chosen_shipped(settings: Settings) -> list[str]:
+    """The slugs that a site publishes by itself. Of all, those with slow baselines come last."""
+    chosen = settings.shipped.replace(",", " ").split()
+    if chosen != ["all"]:
+        return [slug for slug in chosen if slug != "none"]
+    every = sorted((each for _, each in shipped_benchmarks()), key=lambda it: it.slow_baselines)
+    return [each.slug for each in every]
+
+
+def awaited(site: Site) -> list[str]:
+    """Those of `chosen_shipped` that have no version yet."""
+    with site.reading() as session:
+        made = set(session.exec(select(Version.slug).distinct()))
+    return [slug for slug in chosen_shipped(site.settings) if slug not in made]
+
+
 def latest(site: Site, *, offset: int = 0, limit: int | None = None) -> list[Benchmark]:
     """The latest version of each benchmark, by slug. Drafts do not count."""
     other = aliased(Version)
@@ -211,8 +228,13 @@ def get(
     site: Site, slug: str, number: int | None = None, reader: Account | None = None
 ) -> Benchmark:
     """Raises NotFoundError."""
-    with site.reading() as session:
-        return describe(site, session, find(session, slug, number, reader))
+    try:
+        with site.reading() as session:
+            return describe(site, session, find(session, slug, number, reader))
+    except NotFoundError:
+        if slug not in awaited(site):
+            raise
+    raise NotFoundError(f"This site is still making {slug}. Try again in a few minutes.")
 
 
 def get_any(site: Site, slug: str, number: int) -> Benchmark:

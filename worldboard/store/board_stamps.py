@@ -19,10 +19,12 @@ _HUMANS = select(col(HumanScore.version_id), col(HumanScore.row)).order_by(
 _VIEWS = select(func.count(), func.sum(Ranking.revision)).where(
     col(Ranking.version_id).in_(_OF_SLUG)
 )
-# The sum keeps SQLite to the index of statuses: that of versions holds every submission ever made.
 _UNFINISHED = select(func.count(), func.max(Submission.submitted_at)).where(
-    col(Submission.status).in_(UNFINISHED), (col(Submission.version_id) + 0).in_(_OF_SLUG)
+    col(Submission.status).in_(UNFINISHED)
 )
+# The sums keep SQLite to the index of statuses: the others hold every submission ever made.
+_UNFINISHED_OF_SLUG = _UNFINISHED.where((col(Submission.version_id) + 0).in_(_OF_SLUG))
+_UNFINISHED_BASELINES = _UNFINISHED.where((col(Submission.user_id) + 0).is_(None))
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,10 @@ class Stamp:
     drafts: frozenset[int]
     """The numbers of the benchmark's drafts."""
     unfinished: tuple[int, datetime] | None
-    """If the benchmark has submissions that have not ended: how many, and when the last came."""
+    """If the benchmark has submissions that have not ended: how many, and when the last came.
+
+    With no slug, these are the site's baselines.
+    """
 
 
 def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
@@ -44,7 +49,8 @@ def read(site: Site, slug: str | None, *, other_views: bool) -> Stamp:
         humans = connection.execute(_HUMANS).all()
         of_slug = {"slug": slug}
         views = connection.execute(_VIEWS, of_slug).one() if own and other_views else None
-        count, last = connection.execute(_UNFINISHED, of_slug).one() if own else (0, None)
+        unfinished = _UNFINISHED_BASELINES if slug is None else _UNFINISHED_OF_SLUG
+        count, last = connection.execute(unfinished, of_slug).one()
     present = now()
     closings = (each.closes_at for each in versions if each.closes_at)
     next_closing = min((moment for moment in closings if moment > present), default=None)

@@ -44,7 +44,7 @@ from worldboard.tracks._registry import (
     shipped_benchmarks,
     track_for_data,
 )
-from worldboard.tracks._showcase import Exhibit, Fact, Showcase, Survey
+from worldboard.tracks._showcase import Exhibit, Fact, Glimpse, Showcase, Survey
 from worldboard.tracks._track import (
     Aggregation,
     Case,
@@ -78,6 +78,7 @@ __all__ = [
     "FileSubmissions",
     "Finding",
     "Findings",
+    "Glimpse",
     "GridChart",
     "GridRow",
     "ImportOptions",

@@ -9,6 +9,9 @@ from typing import IO, TYPE_CHECKING
 from worldboard.protocol import Json
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from worldboard.tracks._track import Case
 
 
@@ -58,6 +61,19 @@ class Exhibit(ABC):
         """Called on each view of the world's page, so it must be bounded and cached."""
 
 
+@dataclass(frozen=True)
+class Glimpse:
+    """A public world at play, which the home page loops."""
+
+    name: str
+    """If an exhibit has this name too, the home page links to that."""
+    caption: str
+    """A few words on what a submission does there."""
+    film: Callable[[], "NDArray[np.uint8]"]
+    """Gives square RGB frames [T, S, S, 3], the same every time. The first is the still."""
+    frames_a_second: int = 8
+
+
 Footage = Callable[["Case", IO[bytes], str], Iterable[bytes]]
 """Lines for the script, from an episode, its transcript and the name of the part asked for.
 
@@ -75,3 +91,4 @@ class Showcase:
     exhibits: Sequence[Exhibit] = ()
     footage: Footage | None = None
     """Given if a replay needs more than the viewer's excerpt of the transcript."""
+    glimpses: Sequence[Glimpse] = ()

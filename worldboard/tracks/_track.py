@@ -1,6 +1,7 @@
 """The one interface between a kind of benchmark and the rest of Worldboard."""
 
 import hashlib
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from worldboard.tracks._spool import Spool
 
 if TYPE_CHECKING:
     from worldboard.schemas import Outcome, Result
+    from worldboard.schemas.cards import CardText
 
 Progress = Callable[[int, int], None]
 """Is told how many pieces of a long job are done, and their total."""
@@ -180,6 +182,10 @@ class Track(ABC):
         """The most GPUs that a workshop command is granted, so that a worker with some plays it."""
         return 0
 
+    def episode_seconds(self, rules: Mapping[str, Any]) -> float | None:
+        """Roughly, if the rules and not the agent decide it. `run` then says how long it takes."""
+        return None
+
     def pool(self, played: Played, rules: Mapping[str, Any]) -> Sequence[float]:
         """What each episode counts for in the table that is ranked, within floor and ceiling.
 
@@ -218,6 +224,16 @@ class Track(ABC):
     def cost_charts(self, cost: Mapping[str, float]) -> Sequence[Chart]:
         """They follow `charts`. `cost` has the means for an episode, and may be empty."""
         return ()
+
+    def card(self, rules: Mapping[str, Any], *, shipped: bool) -> "CardText | None":
+        """What a version's card says. By default, what the card.toml beside this class does.
+
+        `shipped` is True only for the data of a `ShippedBenchmark`. Raises PlatformError.
+        """
+        from worldboard.tracks._card import read_card
+
+        path = Path(inspect.getfile(type(self))).with_name("card.toml")
+        return read_card(path, {**rules, "shipped": shipped}) if path.is_file() else None
 
     def showcase(self) -> Showcase | None:
         """Given if people can look at this track's worlds, and play them, in a browser."""

@@ -10,15 +10,13 @@ from werkzeug.wrappers import Response
 
 from worldboard.app import _gzipped
 from worldboard.app._current import current_site
-from worldboard.app._pages._showcase._tracks import showcase_of, showcases
+from worldboard.app._pages._showcase._tracks import keepable, showcase_of, showcases
 from worldboard.errors import NotFoundError
 from worldboard.protocol import Json
 from worldboard.store import benchmarks, plays
 from worldboard.tracks import Exhibit
 
 pages = APIBlueprint("gallery", __name__, url_prefix="/worlds", enable_openapi=False)
-
-_PREVIEW_FRESH_SECONDS = 3600
 
 
 @pages.get("")
@@ -46,11 +44,7 @@ def world(track: str, name: str) -> str:
 
 @pages.get("/<track>/<name>/preview")
 def preview(track: str, name: str) -> Response:
-    response = _gzipped.respond(_packed_preview(_exhibit(track, name)), "application/json")
-    response.cache_control.public = True
-    response.cache_control.max_age = _PREVIEW_FRESH_SECONDS
-    response.add_etag()
-    return response.make_conditional(request)
+    return keepable(_gzipped.respond(_packed_preview(_exhibit(track, name)), "application/json"))
 
 
 @pages.post("/<track>/<name>/roam")

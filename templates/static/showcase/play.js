@@ -2,7 +2,7 @@
 // calls made meanwhile go together in the next. Each says how many came before it, so the site
 // can tell a repeat.
 
-import { get, linesOf, post } from "./requests.js";
+import { get, linesOf, load, post } from "./requests.js";
 
 const MOST_AT_ONCE = 200;
 
@@ -52,7 +52,7 @@ function send(call, { endsPhase = false, spare = 0 } = {}) {
   if (!sending) flush();
 }
 
-const [track, text] = await Promise.all([import(script), get(transcript)]);
+const [track, text] = await Promise.all([load(script), get(transcript)]);
 if (text !== null) {
   const lines = linesOf(text);
   const start = lines[0].world;

@@ -1,7 +1,7 @@
 // The replay viewer. A turn is an observation with the call that answered it; the track draws it.
 // An agent's words reach the page only as text.
 
-import { complain, get, linesOf } from "./requests.js";
+import { complain, get, linesOf, load } from "./requests.js";
 
 const TICK_MS = 200;
 const LONGEST_CALL_SHOWN = 300;
@@ -126,7 +126,7 @@ function open(track, turns) {
   show(0);
 }
 
-const [track, text] = await Promise.all([import(viewer.dataset.script), get(viewer.dataset.transcript)]);
+const [track, text] = await Promise.all([load(viewer.dataset.script), get(viewer.dataset.transcript)]);
 if (text !== null) {
   const turns = turnsOf(linesOf(text));
   if (turns.length) open(track, turns);

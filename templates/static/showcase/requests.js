@@ -6,7 +6,10 @@ const ACCEPT = "application/problem+json";
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-export function complain(text) {
+let lasting = null;
+
+export function complain(passing) {
+  const text = lasting ?? passing;
   const trouble = document.getElementById("trouble");
   trouble.textContent = text ?? "";
   trouble.hidden = !text;
@@ -44,6 +47,15 @@ export const post = (address, csrf, body) => request(address, {
   body: JSON.stringify(body),
 });
 
-export const linesOf = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+/** A track's script. A browser never asks again for one that failed, so this cannot keep trying. */
+export async function load(script) {
+  try {
+    return await import(script);
+  } catch (error) {
+    lasting = "The script that draws this world did not load. Check your connection, and reload the page.";
+    complain(null);
+    throw error;
+  }
+}
 
-export const prefersStill = matchMedia("(prefers-reduced-motion: reduce)");
+export const linesOf = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));

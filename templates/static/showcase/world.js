@@ -1,10 +1,11 @@
 // Hands a world's page to its track for free play.
 
-import { get, post, prefersStill } from "./requests.js";
+import { prefersStill } from "../animation.js";
+import { get, load, post } from "./requests.js";
 
 const stage = document.getElementById("stage");
 const { script, preview, roam, csrf } = stage.dataset;
-const [track, film] = await Promise.all([import(script), get(preview)]);
+const [track, film] = await Promise.all([load(script), get(preview)]);
 
 if (film) {
   track.roam(stage, {

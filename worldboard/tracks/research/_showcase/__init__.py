@@ -7,6 +7,7 @@ from typing import IO
 
 from worldboard.limits import MIB
 from worldboard.tracks import Case, Showcase
+from worldboard.tracks._game_glimpses import game_glimpse
 
 __all__ = ["SHOWCASE"]
 
@@ -17,4 +18,8 @@ def _last_command(_case: Case, transcript: IO[bytes], _part: str) -> Iterator[by
     return (line for line in last if len(line) <= 2 * MIB)
 
 
-SHOWCASE = Showcase(static=Path(__file__).parent / "static", footage=_last_command)
+SHOWCASE = Showcase(
+    static=Path(__file__).parent / "static",
+    footage=_last_command,
+    glimpses=[game_glimpse("frogger", "Train a better model")],
+)

@@ -3,8 +3,13 @@
 from pathlib import Path
 
 from worldboard.tracks import Showcase
+from worldboard.tracks._game_glimpses import game_glimpse
 from worldboard.tracks.state._showcase._footage import footage
 
 __all__ = ["SHOWCASE"]
 
-SHOWCASE = Showcase(static=Path(__file__).parent / "static", footage=footage)
+SHOWCASE = Showcase(
+    static=Path(__file__).parent / "static",
+    footage=footage,
+    glimpses=[game_glimpse("breakout", "Predict each entity")],
+)

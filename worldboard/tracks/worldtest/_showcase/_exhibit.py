@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from worldboard.autumn import World
@@ -39,11 +40,15 @@ class WorldExhibit(Exhibit):
         self.source = file.source
         self.variation = tuple(_variation(file.source))
 
+    def random_play(self) -> tuple[World, list[str], NDArray[np.uint8]]:
+        """The world at its end, the actions, and the frames from the start."""
+        world = World(self.source)
+        actions = _random_actions(world.size, Random(self.name))
+        return world, actions, np.concatenate([[world.frame()], world.rollout(actions)])
+
     def preview(self) -> Json:
         """Each frame is its changes from the last, as [cell, colour, cell, colour, ...]."""
-        world = World(self.source)
-        actions = _random_play(world.size, Random(self.name))
-        frames = np.concatenate([[world.frame()], world.rollout(actions)])
+        world, actions, frames = self.random_play()
         changes, shown = [], np.zeros(world.size**2, np.uint8)
         for frame in frames.reshape(len(frames), -1):
             cells = np.flatnonzero(frame != shown)
@@ -77,7 +82,7 @@ class WorldExhibit(Exhibit):
         return surveys(self.source)
 
 
-def _random_play(size: int, rng: Random) -> list[str]:
+def _random_actions(size: int, rng: Random) -> list[str]:
     actions: list[str] = []
     while len(actions) < _PREVIEW_STEPS:
         if rng.random() < _CLICK_SHARE:

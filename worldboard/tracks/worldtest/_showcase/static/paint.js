@@ -1,37 +1,39 @@
 // How a colour is drawn: a shade and a mark of its own, so that hue alone never tells two apart.
 
+import { SHADES } from "./shades.js";
+
 export const HIDDEN = "mask";
 
 const SMALLEST_MARKED_PIXELS = 6;
 const ring = (r) => `M${5 - r} 5a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;
 
-// Marks are on a square of 10. Shades that colour blindness brings together differ in lightness.
-const OWN_LOOKS = {
-  black: ["#0b0d10", null],
-  blue: ["#3468f0", ring(2.2)],
-  brown: ["#6e4220", "M2 4h6v2H2z"],
-  cyan: ["#5fdcf2", "M5 1.8 8.2 5 5 8.2 1.8 5z"],
-  gold: ["#fbe555", "M5 1.5 5.9 4.1 8.5 5 5.9 5.9 5 8.5 4.1 5.9 1.5 5 4.1 4.1z"],
-  gray: ["#9aa0a6", "M2.5 2.5h5v5h-5zM3.8 3.8h2.4v2.4H3.8z"],
-  green: ["#0f8a60", "M5 2.2 8 7.5H2z"],
-  magenta: ["#d94fd0", "M4 2h2v6H4z"],
-  orange: ["#f59a1e", ring(2.9) + ring(1.6)],
-  pink: ["#ffc4d4", "M2 2.8h6L5 8z"],
-  purple: ["#55288f", "M2 6.6 6.6 2 8 3.4 3.4 8z"],
-  red: ["#d92b16", "M2 3.1 3.1 2 5 3.9 6.9 2 8 3.1 6.1 5 8 6.9 6.9 8 5 6.1 3.1 8 2 6.9 3.9 5z"],
-  white: ["#ffffff", "M2 2.6h6v1.4H2zM2 6h6v1.4H2z"],
+// Marks are on a square of 10.
+const MARKS = {
+  black: null,
+  blue: ring(2.2),
+  brown: "M2 4h6v2H2z",
+  cyan: "M5 1.8 8.2 5 5 8.2 1.8 5z",
+  gold: "M5 1.5 5.9 4.1 8.5 5 5.9 5.9 5 8.5 4.1 5.9 1.5 5 4.1 4.1z",
+  gray: "M2.5 2.5h5v5h-5zM3.8 3.8h2.4v2.4H3.8z",
+  green: "M5 2.2 8 7.5H2z",
+  magenta: "M4 2h2v6H4z",
+  orange: ring(2.9) + ring(1.6),
+  pink: "M2 2.8h6L5 8z",
+  purple: "M2 6.6 6.6 2 8 3.4 3.4 8z",
+  red: "M2 3.1 3.1 2 5 3.9 6.9 2 8 3.1 6.1 5 8 6.9 6.9 8 5 6.1 3.1 8 2 6.9 3.9 5z",
+  white: "M2 2.6h6v1.4H2zM2 6h6v1.4H2z",
 };
 // Without those that look like a mark above, or like each other.
 const LETTERS = "ABCDEFGHJKLMNPQRSTUWYZ234679abdefghkmnqrty";
 
 const probe = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
 const looks = new Map([[HIDDEN, { shade: "#394049", ink: "#8d96a1", letter: "?" }]]);
-for (const [name, [shade, mark]] of Object.entries(OWN_LOOKS)) {
-  looks.set(name, { shade, ink: inkOn(shade), mark: mark && new Path2D(mark) });
+for (const [name, shade] of Object.entries(SHADES)) {
+  looks.set(name, { shade, ink: inkOn(shade), mark: MARKS[name] && new Path2D(MARKS[name]) });
 }
 
 function inkOn(shade) {
-  probe.fillStyle = OWN_LOOKS.black[0];
+  probe.fillStyle = SHADES.black;
   probe.fillRect(0, 0, 1, 1);
   probe.fillStyle = shade;
   probe.fillRect(0, 0, 1, 1);
