@@ -1,4 +1,4 @@
-"""The worker role: prepares uploads, plays episodes, ranks, makes drafts and recovers lost work."""
+"""The worker role: scores submissions, makes drafts, sends webhooks and recovers lost work."""
 
 from worldboard.worker._baselines import queue_baselines
 from worldboard.worker._listener import perform

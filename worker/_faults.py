@@ -37,7 +37,7 @@ def unfitness(site: Site, backend: Backend) -> str | None:
 
 
 def is_uploads_fault(error: BaseException) -> bool:
-    of_host = (isinstance(each, OSError) and each.errno in _OF_THE_HOST for each in _causes(error))
+    of_host = (isinstance(each, OSError) and each.errno in _OF_THE_HOST for each in causes(error))
     return isinstance(error, SubmissionError) and not any(of_host)
 
 
@@ -49,7 +49,7 @@ def is_charged(lease: Lease, error: BaseException) -> bool:
 
 
 def is_database_outage(error: BaseException) -> bool:
-    for each in _causes(error):
+    for each in causes(error):
         code = getattr(getattr(each, "orig", None), "sqlstate", None)
         code = code or getattr(getattr(each, "orig", None), "sqlite_errorname", None)
         if (
@@ -61,7 +61,7 @@ def is_database_outage(error: BaseException) -> bool:
     return False
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
+def causes(error: BaseException | None) -> Iterator[BaseException]:
     seen = set()
     while error is not None and id(error) not in seen:
         seen.add(id(error))

@@ -13,10 +13,11 @@ from functools import partial
 from worldboard._logs import about
 from worldboard.errors import InputError, PlatformError
 from worldboard.sandboxes import Backend, open_backend
-from worldboard.store import Site, collection, model_keys, workers
+from worldboard.store import Site, collection, model_keys, webhooks, workers
 from worldboard.worker import _reconciler
 from worldboard.worker._listener import Lookout, listen
 from worldboard.worker._performer import Performer
+from worldboard.worker._webhooks import Courier
 
 log = logging.getLogger("worldboard.worker")
 
@@ -116,6 +117,8 @@ def _start_duties(
     every(5 * look, _reconciler.ResourceWatch(site).look)
     every(5 * look, partial(_reconciler.clear_away, site, backend, performer.id))
     every(5 * look, partial(collection.collect_if_due, site))
+    every(look, Courier(site, partial(_start, performer), leaving).look)
+    every(_COLLECT_SECONDS, partial(webhooks.collect, site))
     every(_COLLECT_SECONDS, partial(_reconciler.collect_images, backend))
     every(_VERIFY_SECONDS, performer.verify, gone)
     every(_VERIFY_SECONDS / 2, performer.enforce, gone)

@@ -8,10 +8,11 @@ from pathlib import Path
 from tests.web import playing
 from tests.web.filmed import Filmed
 from tests.web.stage import FAMILIES, Stage
-from tests.web.visits import PASSWORD, browser_of, csrf_token
+from tests.web.visits import PASSWORD, browser_of, csrf_token, reconfigure
 from worldboard import schemas
 from worldboard.app import create_app
 from worldboard.schemas import accounts as shapes
+from worldboard.schemas.webhooks import WebhookOrder
 from worldboard.store import (
     accounts,
     benchmarks,
@@ -25,6 +26,7 @@ from worldboard.store import (
     submissions,
     teams,
     uploads,
+    webhooks,
 )
 from worldboard.store.tables import Job, now
 from worldboard.tracks import Condition, Dataset, Episode, get_track
@@ -34,6 +36,8 @@ CALLERS = ("anonymous", "another team", "owner", "organiser", "admin")
 PART = b"print('in parts')\n"
 PART_SHA256 = hashlib.sha256(PART).hexdigest()
 KEY = "sk-" + "0" * 20
+WEBHOOK_HOST = "https://hooks.example.org"
+"""No worker runs, so nothing is sent."""
 GATEWAY = """
 [upstreams.openai]
 api = "openai"
@@ -48,6 +52,7 @@ class Town:
     """All that has an owner is ada's. `names` holds what addresses and forms call each thing."""
 
     def __init__(self, site, sample_folder, provider, mailbox):
+        reconfigure(site, webhook_hosts=WEBHOOK_HOST)
         self.site, self.app, self.stage = site, create_app(site), Stage(site)
         self.provider, self.names = provider, {}
         self._add_people(mailbox)
@@ -165,7 +170,7 @@ class Town:
         }
         with site.writing() as session:
             failed = submissions.lock(session, self.names["failed"])
-            submissions.end(session, failed, "failed", error="The store was away.", charged=False)
+            submissions.fail(site, session, failed, "The store was away.", charged=False)
             paused = Job(kind="rank", version_id=1, submission_id=None)
             paused.not_before = now().replace(year=9000)
             session.add(paused)
@@ -181,6 +186,7 @@ class Town:
         shipped = schemas.ImportOrder(benchmark="worldtest-mini", shipped=True)
         upload = schemas.UploadOrder(benchmark="maze", size=len(PART))
         self.names |= {
+            "webhook": webhooks.add(site, ada, WebhookOrder(url=f"{WEBHOOK_HOST}/ada")).id,
             "import_id": imports.order(site, shipped).id,
             "upload": uploads.open_one(site, ada, upload).id,
             "play": playing.Tab(self.caller("owner")[0]).address.rpartition("/")[2],

@@ -156,7 +156,7 @@ def _finish(site: Site, held: Held, marks: _Marks | None) -> None:
         submission.sealed_result, submission.sealed_scores = _stored(marks.sealed)
     submission.cost = marks.cost
     submission.provenance = marks.provenance.model_dump() if marks.provenance else None
-    submissions.end(held.session, submission, "succeeded")
+    submissions.end(site, held.session, submission, "succeeded")
     conditions.advance(site, held.session, submission)
 
 

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, delete, or_, select
 
 from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas import Status
-from worldboard.store import audit, benchmarks, conditions, intake, roles, teams
+from worldboard.store import audit, benchmarks, conditions, intake, roles, teams, webhooks
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
@@ -119,7 +119,7 @@ def cancel(site: Site, account: Account, submission_id: str) -> None:
                 f"{version} has closed and shown its sealed scores, so only an organiser can "
                 "cancel a submission to it. You can withdraw it once it is scored."
             )
-        end(session, submission, "cancelled", charged=submission.heartbeat_at is not None)
+        end(site, session, submission, "cancelled", charged=submission.heartbeat_at is not None)
 
 
 def publish(site: Site, account: Account, submission_id: str) -> None:
@@ -173,11 +173,12 @@ def fail(
         pending = conditions.named(submission, "pending")
         conditions.stop(site, session, submission, pending, "failed")
     else:
-        end(session, submission, "failed", error=error, charged=charged)
+        end(site, session, submission, "failed", error=error, charged=charged)
         submission.site_fault = storable(site_fault)
 
 
 def end(
+    site: Site,
     session: Session,
     submission: Submission,
     status: Status,
@@ -185,7 +186,7 @@ def end(
     error: str | None = None,
     charged: bool = True,
 ) -> None:
-    """Its jobs go too, which tells the workers that hold them to stop."""
+    """The only way that one ends. Its jobs go too, which tells their workers to stop."""
     submission.status = status
     submission.stage = "ended"
     submission.error = storable(error)
@@ -194,6 +195,7 @@ def end(
     if status != "succeeded":
         conditions.mark(submission, conditions.named(submission, "pending"), "cancelled")
     session.exec(delete(Job).where(col(Job.submission_id) == submission.id))
+    webhooks.announce(site, session, submission)
 
 
 def storable(error: str | None) -> str | None:

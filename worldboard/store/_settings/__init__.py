@@ -12,6 +12,7 @@ from worldboard.store._settings._rates import RateSettings
 from worldboard.store._settings._scheduling import SchedulingSettings
 from worldboard.store._settings._storage import StorageSettings
 from worldboard.store._settings._uploads import UploadSettings
+from worldboard.store._settings._webhooks import WebhookSettings
 
 REDIS_ADDRESS_FILE = "redis.url"
 """In a data folder, while `serve` runs: where its private Redis listens."""
@@ -25,6 +26,7 @@ class Settings(
     SchedulingSettings,
     StorageSettings,
     UploadSettings,
+    WebhookSettings,
 ):
     database_url: str = Field(repr=False)
     blob_url: str = Field(repr=False)
@@ -41,7 +43,7 @@ class Settings(
     gateway: Path | None = None
     """The TOML file that lists the upstreams of language models."""
     vault_key: str | None = Field(default=None, min_length=SHORTEST_VAULT_KEY, repr=False)
-    """The secret that encrypts their keys."""
+    """The secret that encrypts their keys, and the secrets of webhooks."""
     config_dir: Path | None = None
     """Where gateway.toml and vault.key are, for the two settings above if they are not given."""
 

@@ -1,22 +1,18 @@
 """What may be uploaded, and from where."""
 
 import re
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from worldboard._environment import FromEnvironment
 from worldboard.limits import MIB
+from worldboard.store._settings._hosts import HOST, check_origins, listed
 
 LARGEST_PART_MIB = 64
 
-_HOST = r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:([1-5]?[0-9]{1,4}|6[0-4][0-9]{3}))?"
-_REGISTRY = re.compile(rf"(https?://)?{_HOST}(/[a-z0-9._-]+)*/?")
-_ORIGIN = re.compile(rf"(https?://)?{_HOST}/?")
-_LOGIN = re.compile(rf"{_HOST}=[^:]+:.+")
-
-
-def listed(setting: str) -> list[str]:
-    return [each for each in setting.replace(",", " ").split() if each != "none"]
+_REGISTRY = re.compile(rf"(https?://)?{HOST}(/[a-z0-9._-]+)*/?")
+_LOGIN = re.compile(rf"{HOST}=[^:]+:.+")
 
 
 class UploadSettings(FromEnvironment):
@@ -30,7 +26,7 @@ class UploadSettings(FromEnvironment):
     """Where an image may be submitted from by reference: each `[http://]HOST[/PATH]`."""
     registry_logins: str = Field(default="", repr=False)
     """Each `HOST=USER:PASSWORD`, with spaces between them."""
-    registry_backends: str = ""
+    registry_backends: Annotated[str, AfterValidator(check_origins)] = ""
     """The private or plain-http hosts that a registry may send us to, for tokens or layers."""
 
     @property
@@ -46,13 +42,6 @@ class UploadSettings(FromEnvironment):
     def _check_registries(cls, value: str) -> str:
         if not all(map(_REGISTRY.fullmatch, listed(value))):
             raise ValueError("give each as registry.example.org or registry.example.org/path")
-        return value
-
-    @field_validator("registry_backends")
-    @classmethod
-    def _check_backends(cls, value: str) -> str:
-        if not all(map(_ORIGIN.fullmatch, listed(value))):
-            raise ValueError("give each as host:port or http://host:port")
         return value
 
     @field_validator("registry_logins")

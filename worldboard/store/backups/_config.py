@@ -39,13 +39,17 @@ def put_back(settings: Settings, start: Start, files: Mapping[str, bytes]) -> It
             f"The old site had a {GATEWAY}. Take it out with `tar -xOf BACKUP config/{GATEWAY}`, "
             "and name it in WORLDBOARD_GATEWAY."
         )
-    if start.rows.get("model_key") and vault_fingerprint(settings) != start.vault_fingerprint:
+    # With no vault key, the site's own secret stood in for it, and that is restored.
+    has_secrets = start.rows.get("model_key") or (
+        start.rows.get("webhook") and start.vault_fingerprint
+    )
+    if has_secrets and vault_fingerprint(settings) != start.vault_fingerprint:
         key = (
             f"the output of `tar -xOf BACKUP config/{VAULT_KEY}`"
             if VAULT_KEY in files
             else "the old site's, which is not in the backup"
         )
-        yield f"To use the stored keys to language models, set WORLDBOARD_VAULT_KEY to {key}."
+        yield f"To use the stored model keys and webhooks, set WORLDBOARD_VAULT_KEY to {key}."
 
 
 def _write(path: Path, data: bytes) -> Path | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from worldboard.store._settings._uploads import UploadSettings, listed
+from worldboard.store._settings._hosts import listed, url_of
+from worldboard.store._settings._uploads import UploadSettings
 from worldboard.store.registries._errors import ImageRefused
 
 _DOCKER_HUB = "docker.io"
@@ -45,12 +46,6 @@ def offered(settings: UploadSettings) -> list[str]:
     return [each.rpartition("://")[2].rstrip("/") for each in listed(settings.image_registries)]
 
 
-def origin_of(entry: str) -> httpx.URL:
-    scheme, _, rest = entry.rpartition("://")
-    host = rest.partition("/")[0]
-    return httpx.URL(f"{scheme or 'https'}://{_DOCKER_HUB_API if _is_hub(host) else host}")
-
-
 def parse(settings: UploadSettings, text: str) -> Reference:
     """Raises ImageRefused."""
     if not offered(settings):
@@ -71,11 +66,16 @@ def parse(settings: UploadSettings, text: str) -> Reference:
         if _usual(listed_host) == host and (not path or f"{repository}/".startswith(f"{path}/")):
             tag = parts["tag"] or (None if parts["digest"] else "latest")
             login = _login(settings, host)
-            return Reference(host, repository, tag, parts["digest"], origin_of(entry), login)
+            return Reference(host, repository, tag, parts["digest"], _api_of(entry), login)
     raise ImageRefused(
         f"This site takes no images from {host}/{repository}. Push it to "
         f"{' or '.join(offered(settings))}, or upload the archive from `docker save`."
     )
+
+
+def _api_of(entry: str) -> httpx.URL:
+    url = url_of(entry)
+    return url.copy_with(host=_DOCKER_HUB_API) if _is_hub(url.netloc.decode()) else url
 
 
 def _login(settings: UploadSettings, host: str) -> tuple[str, str] | None:

@@ -13,9 +13,10 @@ from urllib.request import parse_http_list, parse_keqv_list
 
 import httpx
 
-from worldboard.store._settings._uploads import UploadSettings, listed
+from worldboard.store._settings._hosts import origin_of, origins
+from worldboard.store._settings._uploads import UploadSettings
 from worldboard.store.registries._errors import ImageRefused, RegistryOutage
-from worldboard.store.registries._references import Reference, origin_of
+from worldboard.store.registries._references import Reference
 
 _MOST_REDIRECTS = 5
 _LARGEST_TOKEN_ANSWER = 256 * 1024
@@ -36,8 +37,7 @@ class Session:
         checkpoint: Callable[[], None] = lambda: None,
     ) -> None:
         self.reference = reference
-        self._trusted = {_origin(origin_of(each)) for each in listed(settings.registry_backends)}
-        self._trusted.add(_origin(reference.origin))
+        self._trusted = {*origins(settings.registry_backends), origin_of(reference.origin)}
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
         self._checkpoint = checkpoint
         self._authorization: str | None = None
@@ -117,10 +117,10 @@ class Session:
         raise self.outage(f"gives no token (it answered {response.status_code})")
 
     def _get(self, url: httpx.URL, accept: str, authorization: str | None) -> httpx.Response:
-        home = _origin(url)
+        home = origin_of(url)
         for _ in range(1 + _MOST_REDIRECTS):
             headers = {"Accept": accept, "Accept-Encoding": "identity", "User-Agent": "worldboard"}
-            if authorization and _origin(url) == home:
+            if authorization and origin_of(url) == home:
                 headers["Authorization"] = authorization
             response = self._send(url, headers)
             if not response.has_redirect_location:
@@ -130,7 +130,7 @@ class Session:
         raise self.outage(f"redirects more than {_MOST_REDIRECTS} times")
 
     def _send(self, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
-        *others, last = [url.host] if _origin(url) in self._trusted else self._public(url)
+        *others, last = [url.host] if origin_of(url) in self._trusted else self._public(url)
         for address in others:
             try:
                 return self._send_to(address, url, headers)
@@ -161,7 +161,7 @@ class Session:
         log.error(
             "%s sent us to %r, which is not public HTTPS. If it is yours, list it in "
             "WORLDBOARD_REGISTRY_BACKENDS.",
-            *(self.reference.host, f"{url.scheme}://{url.netloc.decode()}"),
+            *(self.reference.host, origin_of(url)),
         )
         raise ImageRefused(
             f"The registry {self.reference.host} sent this site to an address that is private or "
@@ -183,7 +183,7 @@ class Session:
         return left
 
     def _is_registry(self, response: httpx.Response) -> bool:
-        return _origin(response.request.url) == _origin(self.reference.origin)
+        return origin_of(response.request.url) == origin_of(self.reference.origin)
 
     @contextmanager
     def _outages(self) -> Iterator[None]:
@@ -194,10 +194,6 @@ class Session:
             raise self.outage(f"cannot be reached ({type(error).__name__})") from error
         except (httpx.InvalidURL, OverflowError, UnicodeError) as error:
             raise self.outage("sent this site to something that is no address") from error
-
-
-def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
-    return url.scheme, url.host, url.port
 
 
 def _is_public(text: str) -> bool:

@@ -18,17 +18,27 @@ from worldboard.store.tables._boards import Entry, Ranking, Snapshot
 from worldboard.store.tables._jobs import RESOURCES, Job, Share, Turn, Worker
 from worldboard.store.tables._models import ModelKey, ModelSpend
 from worldboard.store.tables._plays import HumanScore, Play
-from worldboard.store.tables._submissions import AWAITED, EpisodeResult, Submission
+from worldboard.store.tables._submissions import (
+    ALIVE,
+    AWAITED,
+    UNFINISHED,
+    EpisodeResult,
+    Submission,
+)
 from worldboard.store.tables._uploads import IdempotencyKey, Upload, UploadPart
 from worldboard.store.tables._versions import DataImport, Version
+from worldboard.store.tables._webhooks import Delivery, Webhook
 
 __all__ = [
+    "ALIVE",
     "AWAITED",
     "RESOURCES",
+    "UNFINISHED",
     "AccountLink",
     "ApiToken",
     "AuditEvent",
     "DataImport",
+    "Delivery",
     "Entry",
     "EpisodeResult",
     "HumanScore",
@@ -51,6 +61,7 @@ __all__ = [
     "UploadPart",
     "User",
     "Version",
+    "Webhook",
     "Worker",
     "now",
 ]

@@ -14,6 +14,9 @@ from worldboard.store.tables._base import now
 AWAITED = hashlib.sha256().hexdigest()
 """A submission's blob until a worker has joined its parts or pulled its image: the empty one,
 which no upload may be."""
+UNFINISHED = ("queued", "running")
+ALIVE = (*UNFINISHED, "succeeded")
+"""A submission with any other status has no result, and will get none."""
 
 
 class Submission(SQLModel, table=True):
@@ -63,6 +66,11 @@ class Submission(SQLModel, table=True):
     """What the reference named at that moment."""
     site_fault: str | None = None
     """The cause, if the site is to blame for its failure. For admins, as it may name hosts."""
+
+    @property
+    def is_background(self) -> bool:
+        """Nobody waits for a baseline or a re-run."""
+        return self.user_id is None or self.rerun_of is not None
 
 
 class EpisodeResult(SQLModel, table=True):
