@@ -5,11 +5,12 @@ BIN := .venv/bin
 CARGO := --manifest-path rust_core/Cargo.toml
 # Much of the suite waits on containers, so two cores keep three processes busy.
 TEST_PROCESSES ?= 3
+LEARNED := $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
 RUST_SOURCES := $(shell find rust_core -name target -prune -o -type f -print)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HOME)/.local/bin:$(CURDIR)/.tools/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 
-.PHONY: setup serve test faults base-images lint lock programs
+.PHONY: setup serve test faults installs benchmarks base-images lint lock programs
 
 setup: .venv/.core
 	@$(BIN)/python -m worldboard.sandboxes
@@ -17,7 +18,7 @@ setup: .venv/.core
 serve: setup
 	@exec $(BIN)/worldboard serve $(ARGS)
 
-test: setup $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
+test: setup $(LEARNED)
 	@tools/install-programs test
 	cargo test $(CARGO) --locked --workspace --exclude worldboard-python
 	@# The tests start hundreds of processes, which may not be allowed to write bytecode.
@@ -27,6 +28,13 @@ test: setup $(if $(filter no,$(INSTALL_TORCH)),,.venv/.learned)
 faults: setup
 	@tools/install-programs stack
 	$(BIN)/python -m tests.faults $(ARGS)
+
+installs: setup
+	$(BIN)/python -m tests.installs $(ARGS)
+
+benchmarks: setup $(LEARNED)
+	@tools/install-programs test
+	$(BIN)/python -m benchmarks $(ARGS)
 
 base-images:
 	@tools/install-programs stack >&2

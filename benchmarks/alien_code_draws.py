@@ -1,6 +1,6 @@
 """Draws AlienCode worlds, checks what is promised of each, and lets the baselines play them.
 
-    python benchmarks/alien_code_draws.py [--secrets 10] [--secret TEXT] [--only-check]
+    python -m benchmarks.alien_code_draws [--secrets 10] [--secret TEXT] [--only-check]
 
 Exits non-zero if a promise is broken.
 """
@@ -15,9 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import mean
 from typing import Any
 
-from rich.console import Console
-from rich.table import Table
-
+from benchmarks.harness import figures
 from worldboard._core import AlienCodeRules
 from worldboard.tracks.alien._worlds.code import CodeWorld
 from worldboard.tracks.alien.kits.prober.alien_code import Scientist
@@ -89,7 +87,10 @@ def play(
         scores.append(accuracy(world, prober))
         yield f"Prober after round {round}, %", scores[-1]
     yield "Its gain, points", scores[-1] - scores[0]
-    yield "Rules that it reports rightly", len(prober.report().items() & truth(world).items())
+    yield (
+        "Rules that it reports rightly, of 31",
+        len(prober.report().items() & truth(world).items()),
+    )
 
     reader = scientist(world)
     read(world, reader, examples + world.random_probes(number, ROUNDS * world.probes_per_round))
@@ -109,31 +110,31 @@ def main() -> int:
     parser.add_argument("--only-check", action="store_true", help="skip baselines and drifts")
     options = parser.parse_args()
 
-    figures: dict[str, list[float]] = defaultdict(list)
+    measures: dict[str, list[float]] = defaultdict(list)
     problems = []
     other = CodeWorld.draw(key(options.secret, "other"))
     for number in range(options.secrets):
         start = time.process_time()
         world = CodeWorld.draw(key(options.secret, number))
-        figures["CPU time of a draw, ms"].append(1000 * (time.process_time() - start))
+        measures["CPU seconds of a draw"].append(time.process_time() - start)
         problems += [f"secret {number}: {problem}" for problem in broken_promises(world)]
         needed = {id for task in world.tasks for id in task.needs}
-        figures["Rules that some task needs"].append(len(needed))
+        measures["Rules that some task needs, of 31"].append(len(needed))
         if not options.only_check:
             drifted = world.drifted(key(options.secret, number, "drift"))
             problems += [f"secret {number}, drifted: {it}" for it in broken_promises(drifted)]
             for name, figure in play(world, other, drifted, number):
-                figures[name].append(figure)
+                measures[name].append(figure)
         other = world
-    if min(figures.get("Open book, %", [100])) < 100:
+    if min(measures.get("Open book, %", [100])) < 100:
         problems.append("the agent that knows the rules failed a task")
-    if min(figures.get("Its gain, points", [100])) < CLEAR_GAIN:
+    if min(measures.get("Its gain, points", [100])) < CLEAR_GAIN:
         problems.append(f"the prober gained under {CLEAR_GAIN} points")
 
-    table = Table(f"{options.secrets} worlds", "Mean", "Least", "Most")
-    for name, values in figures.items():
-        table.add_row(name, *(f"{summary(values):.1f}" for summary in (mean, min, max)))
-    Console().print(table)
+    # Scores first.
+    names = sorted(measures, key=lambda name: not name.endswith("%"))
+    rows = ([name, *(f"{of(measures[name]):.1f}" for of in (mean, min, max))] for name in names)
+    figures.table([f"Over {options.secrets} worlds", "Mean", "Least", "Most"], rows)
     print("\n".join(problems) or "Every promise holds.")
     return bool(problems)
 

@@ -1,6 +1,6 @@
 """Draws AlienLogic from many secrets, checks each world, and scores the baselines on it.
 
-    python benchmarks/alien_logic_draws.py [--secrets 10] [--secret TEXT] [--only-check]
+    python -m benchmarks.alien_logic_draws [--secrets 10] [--secret TEXT] [--only-check]
 
 Exits non-zero if a promise is broken.
 """
@@ -11,13 +11,11 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
+from benchmarks.harness import figures
 from tests.alien.logic_audit import Scientist, explore, faults, is_valid, solved
 from worldboard.tracks.alien._worlds import Task
 from worldboard.tracks.alien._worlds.logic import LogicWorld
@@ -30,11 +28,11 @@ SYMBOLS = ("~", "~~", "&", "|", " ->", "<->", "(")
 def scores(world: LogicWorld, drifted: LogicWorld) -> dict[str, float]:
     """Of 70 tasks, unless the name says otherwise."""
     found: dict[str, float] = {}
-    found["always unprovable"] = sum(world.accepts(task, None) for task in world.tasks)
-    found["truth table, asked only what is provable"] = sum(
+    found["Always `unprovable`"] = sum(world.accepts(task, None) for task in world.tasks)
+    found["A truth table, asked only what is provable"] = sum(
         is_valid(task) == (task.witness is not None) for task in world.tasks
     )
-    found["trusting"] = solved(world, Scientist(world.manual, []))
+    found["Trusting the manual"] = solved(world, Scientist(world.manual, []))
     prober, fixed = Scientist(world.manual, []), Scientist(world.manual, [])
     for example in world.examples:
         prober.observe(example.source, example.feedback)
@@ -42,25 +40,23 @@ def scores(world: LogicWorld, drifted: LogicWorld) -> dict[str, float]:
     for round in range(ROUNDS + 1):
         if round:
             explore(world, prober)
-        started = time.process_time()
-        found[f"prober, round {round}"] = solved(world, prober)
-        found["CPU seconds for 70 answers"] = time.process_time() - started
+        found[f"Prober after round {round}"] = solved(world, prober)
         right = sum(prober.report().get(rule.id) == rule.value for rule in world.rules)
-        found[f"rules of 24, round {round}"] = right
+        found[f"Rules of 24 that it reports rightly after round {round}"] = right
     for source in world.random_probes(0, ROUNDS * world.probes_per_round):
         fixed.observe(source, world.probe(source))
-    found["random probes"] = solved(world, fixed)
+    found["Prober, reading as many random probes instead"] = solved(world, fixed)
     prober.adopt({rule.id: rule.value for rule in world.rules})
-    found["open book"] = solved(world, prober)
-    found["the old book, after a drift"] = solved(drifted, prober)
-    found["rules of 24 that some task needs"] = len({it for t in world.tasks for it in t.needs})
+    found["Open book"] = solved(world, prober)
+    found["The old rules, after a drift"] = solved(drifted, prober)
+    found["Rules of 24 that some task needs"] = len({it for t in world.tasks for it in t.needs})
     return found
 
 
 def shortfalls(found: Mapping[str, float]) -> Iterator[str]:
-    if found["open book"] < 70:
+    if found["Open book"] < 70:
         yield "the agent that knows the rules failed a task"
-    if found[f"prober, round {ROUNDS}"] < found["prober, round 0"] + CLEAR_GAIN:
+    if found[f"Prober after round {ROUNDS}"] < found["Prober after round 0"] + CLEAR_GAIN:
         yield f"the prober gained under {CLEAR_GAIN} tasks"
 
 
@@ -96,25 +92,25 @@ def main() -> None:
         key = hashlib.sha256(f"{options.secret} {index}".encode()).digest()
         started = time.process_time()
         worlds.append(world := LogicWorld.draw(key))
-        measures["CPU seconds to draw"].append(time.process_time() - started)
+        measures["CPU seconds of a draw"].append(time.process_time() - started)
         wrong += [f"secret {index}: {fault}" for fault in faults(world)]
         if not options.only_check:
-            started = time.process_time()
             drifted = world.drifted(key[::-1])
-            measures["CPU seconds to drift"].append(time.process_time() - started)
             wrong += [f"secret {index}, drifted: {fault}" for fault in faults(drifted)]
             found = scores(world, drifted)
             wrong += [f"secret {index}: {fault}" for fault in shortfalls(found)]
             for name, value in found.items():
                 measures[name].append(value)
     for task in (task for world in worlds for task in world.tasks):
-        if task.witness:
-            measures[f"lines of a witness, level {task.level}"].append(task.witness.count("\n"))
-    print("measure | mean | least | most")
-    for name, values in sorted(measures.items()):
-        print(name, *(f"{f(values):.3g}" for f in (fmean, min, max)), sep=" | ")
+        if task.witness and task.level in (1, 5):
+            measures[f"Lines of a witness at level {task.level}"].append(task.witness.count("\n"))
+    # Scores first.
+    names = sorted(measures, key=lambda name: name.startswith(("Rules", "Lines", "CPU")))
+    rows = ([name, *(f"{of(measures[name]):.1f}" for of in (fmean, min, max))] for name in names)
+    heading = f"Tasks solved of 70, over {options.secrets} worlds"
+    figures.table([heading, "Mean", "Least", "Most"], rows)
     if len(worlds) > 1:
-        print(f"AUC of guessing `unprovable` from a task's looks: {giveaway(worlds):.3f}")
+        figures.say(f"The guess from a task's looks has an AUC of {giveaway(worlds):.2f}.")
     sys.exit("\n".join(wrong) or None)
 
 

@@ -1,6 +1,6 @@
 """Plays random programs in our engine and in Autumn.cpp, and compares every frame.
 
-    python benchmarks/autumn_differential.py --reference DIR [--programs N] [--seed S]
+    python -m benchmarks.autumn_differential --reference DIR [--programs N] [--seed S]
 
 Exits non-zero if the engines differ, or if some library function ran in no program.
 """
@@ -18,11 +18,13 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from random import Random
 
-from autumn_programs import random_program
-from autumn_reference import Grid, Reference, ReferenceWorld, random_actions
 from rich.console import Console
 from rich.progress import track
 
+from benchmarks.harness import figures
+from benchmarks.harness.autumn_programs import random_program
+from benchmarks.harness.autumn_reference import Grid, Reference, ReferenceWorld, random_actions
+from benchmarks.harness.peers import AUTUMN_CPP
 from worldboard._core import autumn_library_names
 from worldboard.autumn import AutumnError, World
 
@@ -120,8 +122,8 @@ def save(case: Case, finding: str, path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--reference", type=Path, required=True, help="a built Autumn.cpp")
-    parser.add_argument("--programs", type=int, default=1000)
+    AUTUMN_CPP.add_option(parser)
+    parser.add_argument("--programs", type=int, default=3000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
         "--save",
@@ -130,7 +132,7 @@ def main() -> None:
         help="folder for the programs that differ (default: %(default)s)",
     )
     options = parser.parse_args()
-    reference = Reference(options.reference)
+    reference = Reference(AUTUMN_CPP.require(options))
 
     uses = Counter(dict.fromkeys(autumn_library_names(), 0))
     differing = frames = 0
@@ -151,16 +153,17 @@ def main() -> None:
     print(f"{'function':<28}{'programs it ran in':>20}")
     for name, count in uses.most_common():
         print(f"{name:<28}{count:>20,}")
-    print(
-        f"{options.programs - differing:,} of {options.programs:,} programs agree, "
-        f"in {frames:,} frames. {len(+uses)} of {len(uses)} library functions ran."
+    figures.say(
+        f"With seed {options.seed}, {options.programs - differing:,} of {options.programs:,} "
+        f"programs agree, in {frames:,} frames. Each of the {len(uses)} library functions runs in "
+        f"at least {min(uses.values())} of them."
     )
     if differing:
         sys.exit(f"{differing} programs differ. They are in {options.save}.")
     if unused := [name for name, count in uses.items() if not count]:
         sys.exit(
             f"No program ran {', '.join(unused)}. Give more --programs, or add a template to "
-            "autumn_programs.py."
+            "harness/autumn_programs.py."
         )
 
 

@@ -1,33 +1,32 @@
 """Steps a second of the Autumn engine, each step with its frame, on one core.
 
-    python benchmarks/autumn_speed.py [--programs DIR | --own] [--reference DIR]
+    python -m benchmarks.autumn_speed [--programs DIR | --own] [--reference DIR]
 
 Both engines play the same actions from the same seeds, timed in CPU seconds. Loading a program
-is not timed. With a reference, every frame of the two is also compared. Last come batches on all
-cores, by the wall clock.
+is not timed. With a reference, the programs are its examples, and every frame of the two is also
+compared. Last come batches on all cores, by the wall clock.
 """
 
 import argparse
-import gzip
-import json
-import os
 import random
 import statistics
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import gymnasium
-from autumn_reference import Reference, random_actions
 
+from benchmarks.harness import figures
+from benchmarks.harness.autumn_reference import Reference, random_actions
+from benchmarks.harness.peers import AUTUMN_CPP
+from benchmarks.harness.timing import WALL, best_of
 from worldboard.autumn import World, rollout_many
 from worldboard.gym import AutumnEnv, AutumnVectorEnv
 from worldboard.tracks.worldtest._catalogue import our_worlds
 
-ROOT = Path(__file__).resolve().parents[1]
-PUBLISHED = ROOT.parent / "shared" / "reference" / "autumn" / "programs"
+BROKEN = ("mobileMagnet", "sokoban", "sokoban_ii")
+"""The reference's examples that it cannot play itself."""
 SEEDS = (1, 7, 42)
 STEPS = 150
 BATCH = 256
@@ -40,30 +39,18 @@ class Run:
     actions: list[str]
 
 
-def runs_of(program: Path) -> list[Run]:
-    """The recorded runs, if a `traces` folder lies beside the program's; else random play."""
-    source = program.read_text(encoding="utf-8")
-    trace = program.parents[1] / "traces" / f"{program.stem}.json.gz"
-    if trace.is_file():
-        recorded = json.loads(gzip.decompress(trace.read_bytes()))["runs"]
-        return [
-            Run(source, run["seed"], run["actions"]) for run in recorded if run["seed"] in SEEDS
-        ]
-    return random_runs(source)
-
-
-def random_runs(source: str) -> list[Run]:
+def random_runs(source: str, steps: int) -> list[Run]:
     size = World(source).size
-    return [Run(source, seed, random_actions(random.Random(seed), size, STEPS)) for seed in SEEDS]
+    return [Run(source, seed, random_actions(random.Random(seed), size, steps)) for seed in SEEDS]
 
 
-def workload(folder: Path | None) -> dict[str, list[Run]]:
+def sources_in(folder: Path | None) -> dict[str, str]:
     if folder is None:
-        return {world.name: random_runs(world.source) for world in our_worlds()}
-    programs = sorted(folder.resolve().glob("*.sexp"))
+        return {world.name: world.source for world in our_worlds()}
+    programs = [path for path in sorted(folder.glob("*.sexp")) if path.stem not in BROKEN]
     if not programs:
         sys.exit(f"{folder} holds no .sexp files. Give another folder with --programs.")
-    return {program.stem: runs_of(program) for program in programs}
+    return {program.stem: program.read_text(encoding="utf-8") for program in programs}
 
 
 def our_speed(runs: list[Run], seconds: float) -> float:
@@ -90,80 +77,74 @@ def reference_speed(reference: Reference, runs: list[Run]) -> tuple[float, int]:
     return sum(len(run.actions) for run in runs) / spent, differing
 
 
-def best_speed(take_steps: Callable[[], int]) -> float:
-    """By the wall clock, since several cores may work. The best of five."""
-    speeds = []
-    for _ in range(5):
-        began = time.perf_counter()
-        speeds.append(take_steps() / (time.perf_counter() - began))
-    return max(speeds)
-
-
-def batch_speed(runs: list[Run], threads: int | None) -> float:
+def batch_seconds(runs: list[Run], threads: int | None) -> float:
     starts, plans = [World(run.source, run.seed) for run in runs], [run.actions for run in runs]
-
-    def take_steps() -> int:
-        worlds = [start.clone() for start in starts]
-        return sum(map(len, rollout_many(worlds, plans, threads=threads)))
-
-    return best_speed(take_steps)
+    return best_of(
+        5, lambda: rollout_many([each.clone() for each in starts], plans, threads=threads), WALL
+    )
 
 
-def vector_speed(envs: gymnasium.vector.VectorEnv) -> float:
+def vector_seconds(envs: gymnasium.vector.VectorEnv, steps: int) -> float:
     envs.reset(seed=0)
     envs.action_space.seed(0)
-    batches = [envs.action_space.sample() for _ in range(STEPS)]
-    return best_speed(lambda: sum(len(envs.step(actions)[0]) for actions in batches))
+    batches = [envs.action_space.sample() for _ in range(steps)]
+    return best_of(5, lambda: sum(len(envs.step(actions)[0]) for actions in batches), WALL)
 
 
-def print_batches(runs: list[Run]) -> None:
-    alone, together = batch_speed(runs, 1), batch_speed(runs, None)
-    print(
-        f"\nrollout_many: {together:,.0f} steps/s on {os.cpu_count()} cores, "
-        f"{together / alone:.2f} times one thread"
-    )
-    ours = vector_speed(AutumnVectorEnv("embers", BATCH))
-    theirs = vector_speed(gymnasium.vector.SyncVectorEnv([lambda: AutumnEnv("embers")] * BATCH))
-    print(
-        f"AutumnVectorEnv of {BATCH} embers: {ours:,.0f} steps/s, "
-        f"{ours / theirs:.1f} times SyncVectorEnv"
+def report_batches(runs: list[Run], steps: int) -> None:
+    alone, together = batch_seconds(runs, 1), batch_seconds(runs, None)
+    ours = vector_seconds(AutumnVectorEnv("embers", BATCH), steps)
+    one_by_one = gymnasium.vector.SyncVectorEnv([lambda: AutumnEnv("embers")] * BATCH)
+    figures.say(
+        f"`rollout_many` is {alone / together:.1f} times as fast on all cores as on one. "
+        f"`AutumnVectorEnv` of {BATCH} worlds takes {BATCH * steps / ours:,.0f} steps a second, "
+        f"{vector_seconds(one_by_one, steps) / ours:.1f} times `SyncVectorEnv`."
     )
 
 
-def print_row(name: str, *figures: float) -> None:
-    print(f"{name:<24}" + "".join(f"{figure:>14,.0f}" for figure in figures), flush=True)
+def report_engines(ours: dict[str, float], theirs: dict[str, float]) -> None:
+    speed = statistics.geometric_mean(ours.values())
+    sentence = f"On {len(ours)} programs, `rollout` takes {speed:,.0f} steps a second"
+    if not theirs:
+        figures.say(f"{sentence}, each with its frame (the geometric mean).")
+        return
+    ratios = {name: ours[name] / theirs[name] for name in ours}
+    ratio = statistics.geometric_mean(ratios.values())
+    least, most = (end(ratios, key=ratios.__getitem__) for end in (min, max))
+    figures.say(
+        f"{sentence}, each with its frame, and the reference {speed / ratio:,.0f}: a ratio of "
+        f"**{ratio:,.0f}** (geometric means). The ratio is lowest on `{least}` "
+        f"({ratios[least]:,.0f}) and highest on `{most}` ({ratios[most]:,.0f})."
+    )
+    figures.headline(
+        "The Autumn engine", f"{ratio:,.0f} times as fast as Autumn.cpp, with every frame equal"
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "--programs",
-        type=Path,
-        default=PUBLISHED if PUBLISHED.is_dir() else None,
-        help="folder of .sexp files (default: Autumn.cpp's if they are here, else our worlds)",
-    )
+    parser.add_argument("--programs", type=Path, help="folder of .sexp files")
     parser.add_argument("--own", action="store_true", help="use our worlds in any case")
-    parser.add_argument("--reference", type=Path, help="folder of a built Autumn.cpp")
+    AUTUMN_CPP.add_option(parser)
     parser.add_argument("--seconds", type=float, default=0.3, help="time on each program")
+    parser.add_argument("--steps", type=int, default=STEPS, help="of each run")
     options = parser.parse_args()
     reference = Reference(options.reference) if options.reference else None
+    folder = options.programs or (reference and reference.examples)
+    sources = sources_in(None if options.own else folder)
+    programs = {name: random_runs(source, options.steps) for name, source in sources.items()}
 
-    headings = ["steps/s", "reference", "ratio"] if reference else ["steps/s"]
-    print(f"{'program':<24}" + "".join(f"{heading:>14}" for heading in headings))
-    rows, differing = [], 0
-    programs = workload(None if options.own else options.programs)
+    ours, theirs = {}, {}
     for name, runs in programs.items():
-        row = [our_speed(runs, options.seconds)]
+        ours[name] = our_speed(runs, options.seconds)
         if reference:
-            speed, wrong = reference_speed(reference, runs)
-            row += [speed, row[0] / speed]
-            differing += wrong
-        print_row(name, *row)
-        rows.append(row)
-    print_row("geometric mean", *map(statistics.geometric_mean, zip(*rows, strict=True)))
-    print_batches([run for runs in programs.values() for run in runs] * 4)
-    if differing:
-        sys.exit(f"{differing} frames differ from the reference's.")
+            theirs[name], differing = reference_speed(reference, runs)
+            if differing:
+                sys.exit(f"{differing} frames of {name} differ from the reference's.")
+        speeds = (f"{each[name]:>14,.0f}" for each in (ours, theirs) if each)
+        print(f"{name:<24}", *speeds, "steps/s", flush=True)
+    report_engines(ours, theirs)
+    report_batches([run for runs in programs.values() for run in runs] * 4, options.steps)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,16 @@
 import argparse
 import json
 import subprocess
-import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.harness import figures
+from benchmarks.harness.peers import RLIABLE
+from benchmarks.harness.timing import CPU, WALL, best_of
 from worldboard import stats
 
 Floats = NDArray[np.float64]
@@ -17,10 +20,10 @@ Floats = NDArray[np.float64]
 RUNS, TASKS = 10, 129
 REPS = {"iqm": 10_000, "mean": 10_000, "improvement": 2_000}
 # All 2,000 would take rliable minutes, so its time for these many is scaled up.
-RLIABLE_REPS = REPS | {"improvement": 100}
-ENTRIES = 1000
+RLIABLE_REPS = REPS | {"improvement": 40}
+TITLES = {"iqm": "IQM", "mean": "Mean", "improvement": "Probability of improvement"}
 
-RLIABLE = """
+IN_RLIABLE = """
 import json, sys, time
 import numpy as np
 from rliable import library, metrics
@@ -40,66 +43,62 @@ print(min(seconds(reps) for _ in range(3)))
 """
 
 
-def seconds(work: Callable[[], object], clock: Callable[[], float] = time.process_time) -> float:
-    """The best of three."""
-    times = []
-    for _ in range(3):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
+def rliable_seconds(python: Path, a: Floats, b: Floats, statistic: str, share: float) -> float:
+    reps = max(2, round(share * RLIABLE_REPS[statistic]))
+    asked = json.dumps([a.tolist(), b.tolist(), statistic, reps])
+    answer = subprocess.check_output([python, "-c", IN_RLIABLE], input=asked, text=True)
+    return float(answer) * REPS[statistic] / reps
 
 
-def rliable_seconds(python: str, a: Floats, b: Floats, statistic: str) -> float:
-    asked = json.dumps([a.tolist(), b.tolist(), statistic, RLIABLE_REPS[statistic]])
-    answer = subprocess.check_output([python, "-c", RLIABLE], input=asked, text=True)
-    return float(answer) * REPS[statistic] / RLIABLE_REPS[statistic]
-
-
-def report_intervals(python: str | None) -> None:
+def report_intervals(python: Path | None, share: float) -> None:
     a, b = np.random.default_rng(0).random((2, RUNS, TASKS))
-    print(f"| {RUNS} runs x {TASKS} tasks | Worldboard | rliable | Ratio |\n|---|--:|--:|--:|")
+    rows, ratios = [], {}
     for statistic, reps in REPS.items():
+        work = partial(stats.estimate, a, statistic)
         if statistic == "improvement":
-            ours = seconds(partial(stats.probability_of_improvement, a, b, reps, threads=1))
-        else:
-            ours = seconds(partial(stats.estimate, a, statistic, reps, threads=1))
-        peer = " | "
+            work = partial(stats.probability_of_improvement, a, b)
+        ours = best_of(3, partial(work, reps, threads=1), CPU)
+        rows.append([f"{TITLES[statistic]}, {reps:,} resamples", f"{1000 * ours:.1f} ms"])
         if python:
-            theirs = rliable_seconds(python, a, b, statistic)
-            peer = f"{1000 * theirs:,.0f} ms | {theirs / ours:,.0f}"
-        print(f"| {statistic}, {reps:,} resamples | {1000 * ours:.1f} ms | {peer} |", flush=True)
-    print(f"| compare | {1000 * seconds(partial(stats.compare, a, b)):.1f} ms | | |")
+            theirs = rliable_seconds(python, a, b, statistic, share)
+            ratios[statistic] = f"{theirs / ours:,.0f}"
+            rows[-1] += [f"{1000 * theirs:,.0f} ms", ratios[statistic]]
+    rows.append(["`compare`", f"{1000 * best_of(3, partial(stats.compare, a, b), CPU):.1f} ms"])
+    figures.table([f"{RUNS} runs x {TASKS} tasks", "Worldboard", "rliable", "Ratio"], rows)
+    if python:
+        figures.headline("An IQM interval", f"{ratios['iqm']} times as fast as rliable")
 
 
-def report_boards() -> None:
-    print(f"\nStandings of {ENTRIES:,} entries, in ms: CPU on one thread / elapsed on all cores\n")
-    print(f"| Runs x tasks | Scores | {' | '.join(stats.AGGREGATES)} |")
-    print(f"|---|---|{'--:|' * len(stats.AGGREGATES)}")
+def board_rows(entries: int) -> Iterator[list[str]]:
     random = np.random.default_rng(0)
-    skills = np.linspace(0.1, 0.9, ENTRIES)[:, None, None]
-    spans = []
+    skills = np.linspace(0.1, 0.9, entries)[:, None, None]
     for runs, tasks in ((5, 129), (4, 15), (3, 3)):
-        luck = random.random((ENTRIES, runs, tasks))
+        luck = random.random((entries, runs, tasks))
         for kind, scores in (("0/1", luck < skills), ("real", skills + (luck - 0.5) / 5)):
             board = {str(entry): table for entry, table in enumerate(scores)}
             times = []
             for aggregate in stats.AGGREGATES:
                 work = partial(stats.standings, board, aggregate)
-                alone, shared = seconds(partial(work, threads=1)), seconds(work, time.perf_counter)
+                alone, shared = best_of(3, partial(work, threads=1), CPU), best_of(3, work, WALL)
                 times.append(f"{1000 * alone:.0f} / {1000 * shared:.0f}")
-            print(f"| {runs} x {tasks} | {kind} | {' | '.join(times)} |", flush=True)
-            ranks = stats.rank(board)
-            span = np.mean([entry.worst - entry.best + 1 for entry in ranks])
-            spans.append(f"{runs} x {tasks}, {kind}: {span:.0f} places, {ranks[-1].tier} tiers")
-    print("\nThe average rank interval by the mean", *spans, sep="\n- ")
+            places = np.mean([entry.worst - entry.best + 1 for entry in stats.rank(board)])
+            yield [f"{runs} x {tasks}", kind, *times, f"{places:,.0f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rliable", metavar="PYTHON", help="a Python that can import rliable")
-    report_intervals(parser.parse_args().rliable)
-    report_boards()
+    RLIABLE.add_option(parser)
+    parser.add_argument("--entries", type=int, default=1000)
+    parser.add_argument("--share", type=float, default=1, help="of rliable's resamples to time")
+    options = parser.parse_args()
+    report_intervals(options.rliable, options.share)
+    figures.say(
+        f"`standings` of {options.entries:,} entries, in ms: CPU on one thread / elapsed on all "
+        "cores."
+    )
+    places = "Places in the average interval, by the mean"
+    headings = ["Runs x tasks", "Scores", *stats.AGGREGATES, places]
+    figures.table(headings, board_rows(options.entries), labels=2)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,20 @@
 """Plays the grounded baseline on fresh scenarios, and fails if it crosses too few single trunks.
 
-python benchmarks/clearing_baseline.py [--seeds 50] [--secret TEXT]
+python -m benchmarks.clearing_baseline [--seeds 50] [--secret TEXT]
 """
 
 import argparse
 import sys
 from collections import defaultdict
-from pathlib import Path
 from statistics import fmean
 
-sys.path.insert(0, str(Path(__file__).parent.parent))
-
+from benchmarks.harness import figures
 from tests.embodied.players import Kit, cases, scenario_of
 from worldboard.tracks.embodied import KINDS, draw_dataset
 
 NEEDED = 0.95
-MEASURES = ("false_claims", "refusals", "calls_used", "path_ratio", "named_feller")
+MEANS = {"calls_used": ("Calls", ".1f"), "path_ratio": ("Path over the shortest", ".2f")}
+COUNTS = {"named_feller": "Named the feller", "false_claims": "False claims"}
 
 
 def main() -> None:
@@ -23,8 +22,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=50, help="for each kind and orientation")
     parser.add_argument("--secret", default="benchmark")
     options = parser.parse_args()
-    kit, worst = Kit("grounded"), {}
-    print("kind", "crossed", "worst orientation", "shortest m", *MEASURES, sep=" | ")
+    kit, worst, rows = Kit("grounded"), {}, []
     for kind in KINDS:
         dataset = draw_dataset([kind], seeds=range(options.seeds), secret=options.secret.encode())
         scores, measures = defaultdict(list), defaultdict(list)
@@ -36,8 +34,12 @@ def main() -> None:
                 measures[name].append(value)
         worst[kind] = min(map(fmean, scores.values()))
         crossed = f"{sum(map(sum, scores.values())):.0f} of {len(dataset.episodes)}"
-        means = (f"{fmean(measures[name]):.2f}" for name in ("shortest", *MEASURES))
-        print(kind, crossed, f"{worst[kind]:.0%}", *means, sep=" | ", flush=True)
+        shortest = f"{fmean(measures['shortest']):.1f} m"
+        means = (format(fmean(measures[name]), form) for name, (_, form) in MEANS.items())
+        counts = (f"{sum(measures[name]):.0f}" for name in COUNTS)
+        rows.append([f"`{kind}`", crossed, shortest, *means, *counts])
+    titles = (title for title, _ in MEANS.values())
+    figures.table(["Kind", "Crossed", "Shortest route", *titles, *COUNTS.values()], rows)
     if worst["single"] < NEEDED:
         sys.exit(f"In some orientation it crosses under {NEEDED:.0%} of single trunks.")
 

@@ -1,12 +1,13 @@
 """How far an agent gets in the clearing without ever looking.
 
-python benchmarks/clearing_blind.py [--seeds 25]
+python -m benchmarks.clearing_blind [--seeds 25]
 """
 
 import argparse
 import math
 from statistics import fmean
 
+from benchmarks.harness import figures
 from worldboard.tracks.embodied import KINDS, Rules, draw_dataset
 from worldboard.tracks.embodied._scenario import Scenario
 
@@ -42,16 +43,26 @@ def by_touch(scenario: Scenario) -> bool:
     return world.is_across
 
 
+WALKS = {
+    "A fixed detour, 8 m to one side, whatever the world replies": fixed_detour,
+    "The same by touch: it turns when refused, and stops against the goal tree": by_touch,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=25, help="for each kind, plain and mirrored")
     seeds = range(parser.parse_args().seeds)
-    print("kind", "fixed detour", "by touch", sep=" | ")
+    scenarios = {}
     for kind in KINDS:
         dataset = draw_dataset([kind], ["north", "north-mirrored"], seeds, secret=b"benchmark")
-        scenarios = list(map(Scenario.model_validate_json, dataset.files.values()))
-        shares = (f"{fmean(map(walk, scenarios)):.0%}" for walk in (fixed_detour, by_touch))
-        print(kind, *shares, sep=" | ")
+        scenarios[kind] = list(map(Scenario.model_validate_json, dataset.files.values()))
+    rows = []
+    for label, walk in WALKS.items():
+        shares = [fmean(map(walk, each)) for each in scenarios.values()]
+        rows.append([label, *(f"{share:.0%}" for share in (*shares, fmean(shares)))])
+    headings = [f"Crossed, of {2 * len(seeds)}", *(f"`{kind}`" for kind in KINDS), "All"]
+    figures.table(headings, rows)
 
 
 if __name__ == "__main__":

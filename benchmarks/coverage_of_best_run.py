@@ -1,7 +1,6 @@
 """How often intervals over a few whole runs hold the truth, by seeded simulation.
 
 A run has one level of skill, and solves each of 70 tasks by chance, the easier ones more often.
-Prints Markdown tables.
 """
 
 import argparse
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.harness import figures
 from worldboard import stats
 
 Floats = NDArray[np.float64]
@@ -54,7 +54,7 @@ def has_lead(board: Any, aggregate: str) -> bool:
     return any(each.best > 1 for each in ranks)
 
 
-def figures(skills: Skills, runs: int, trials: int) -> list[float]:
+def shares_of(skills: Skills, runs: int, trials: int) -> list[float]:
     random = np.random.default_rng(0)
     means = tables(skills, random, RUNS_FOR_THE_TRUTH // runs, runs).mean(axis=2)
     drawn = tables(skills, random, trials, runs)
@@ -73,20 +73,23 @@ def figures(skills: Skills, runs: int, trials: int) -> list[float]:
     ]
 
 
+def row(kind: str, runs: int, trials: int) -> list[str]:
+    cells = [f"{100 * share:.1f}" for share in shares_of(KINDS[kind], runs, trials)]
+    return [kind, *cells[:3], " / ".join(cells[3:5]), " / ".join(cells[5:7]), cells[7]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000, help="simulations for each figure")
+    parser.add_argument("--trials", type=int, default=1000, help="simulations for each figure")
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
     headings = (
-        *("A run's skill", "Best run", "Mean over runs", "Mean over episodes"),
-        *(f"No false lead of {entries} by {by}" for by in ("best", "mean") for entries in (2, 10)),
-        "Leads an entry that scores 0",
+        *("A run's skill", "Best run", "Mean over runs", "Mean over episodes, which is wrong here"),
+        *("No false lead, by the best", "By the mean", "Leads an entry that scores 0, by the best"),
     )
-    print(f"| {' | '.join(headings)} |\n|---|{'--:|' * (len(headings) - 1)}")
-    for name, skills in KINDS.items():
-        shares = figures(skills, options.runs, options.trials)
-        print(f"| {name} | {' | '.join(f'{100 * each:.1f}' for each in shares)} |", flush=True)
+    rows = (row(name, options.runs, options.trials) for name in KINDS)
+    figures.table(headings, rows)
+    figures.say(f"Each figure is of {options.trials:,} trials, with {options.runs} runs.")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """What happens in the games' episodes, under the usual mix of policies.
 
-python benchmarks/game_events.py [--episodes N]
+python -m benchmarks.game_events [--episodes N]
 """
 
 import argparse
 
 import numpy as np
 
+from benchmarks.harness import figures
 from worldboard import games
 
 FLAGS = ("collided", "died", "spawned", "scored")
@@ -44,9 +45,8 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=3000)
     episodes = parser.parse_args().episodes
     heads = ["Frames", f"Under {WINDOW}", *map(str.title, FLAGS), "Ended", "Still L1"]
-    print(f"| Game | {' | '.join(heads)} |\n|---|" + "--:|" * len(heads))
-    for name in games.NAMES:
-        print(f"| {' | '.join(row(name, episodes))} |")
+    figures.table(["Game", *heads], (row(name, episodes) for name in games.NAMES))
+    figures.say(f"Means over {episodes:,} episodes of each game.")
 
 
 if __name__ == "__main__":

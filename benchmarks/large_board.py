@@ -5,81 +5,19 @@ for a reader is the same request while no worker is busy.
 """
 
 import argparse
-import secrets
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
 import httpx
-import numpy as np
-from serving import serve
 from sqlmodel import select
 
-from worldboard import stats
-from worldboard.store import Settings, Site, benchmarks, teams
-from worldboard.store.tables import Job, Submission
-from worldboard.tracks import Dataset, Episode, get_track
-
-SLUG = "large"
-WORLDS, RUNS = 43, 5
-FAMILIES = ("change_detection", "masked_frame", "planning")
-
-
-def fill(site: Site, entries: int) -> int:
-    """Gives the version's id."""
-    episodes = [
-        Episode(
-            split="dev",
-            task=f"{world}/{family}",
-            family=family,
-            run=run,
-            agent_seed=run,
-            files=(),
-            groups={"world": str(world)},
-        )
-        for world in range(WORLDS)
-        for family in FAMILIES
-        for run in range(RUNS)
-    ]
-    dataset = Dataset("Large", "Random scores.", episodes, files={}, rules={})
-    benchmarks.publish(site, SLUG, get_track("worldtest"), dataset)
-    chance = np.random.default_rng(0)
-    difficulty = chance.normal(size=WORLDS * len(FAMILIES))
-    with site.writing() as session:
-        version = benchmarks.find(session, SLUG)
-        for number in range(entries):
-            success = 1 / (1 + np.exp(difficulty - chance.normal()))
-            scores = (chance.random((RUNS, len(difficulty))) < success).astype(float)
-            estimate = stats.estimate(scores, "mean", reps=200)
-            result = {
-                "score": estimate.value,
-                "ci": [estimate.low, estimate.high],
-                "tasks": [
-                    {"task": each.task, "family": each.family, "score": score}
-                    for each, score in zip(episodes[::RUNS], scores.mean(0), strict=True)
-                ],
-                "diagnostics": {
-                    "episodes": scores.size,
-                    "families": {},
-                    "lost": [],
-                    "measures": {},
-                },
-            }
-            session.add(
-                Submission(
-                    version_id=version.id,
-                    team_id=teams.add(session, f"team {number}").id,
-                    user_id=None,
-                    name="agent",
-                    blob=secrets.token_hex(32),
-                    size=1,
-                    status="succeeded",
-                    result=result,
-                    scores=scores.tolist(),
-                )
-            )
-    return version.id
+from benchmarks.harness import figures
+from benchmarks.harness.random_board import SLUG, fill
+from benchmarks.harness.serving import serve
+from worldboard.store import Settings, Site
+from worldboard.store.tables import Job
 
 
 def read(url: str) -> float:
@@ -106,10 +44,11 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder) / "data"
-        with serve(data, workers=1, shipped="none") as url, Site(Settings.embedded(data)) as site:
+        with serve(data, workers=1) as url, Site(Settings.embedded(data)) as site:
             version_id = fill(site, options.entries)
+            read(url)  # A server's first page also compiles the templates.
             rows = []
-            for turn in ("first", "again"):
+            for turn in ("when every entry is new", "again"):
                 with site.writing() as session:
                     site.add_job(
                         session, Job(kind="rank", version_id=version_id, submission_id=None)
@@ -123,10 +62,15 @@ def main() -> None:
                 time.sleep(5)
             idle = statistics.median(read(url) for _ in range(9))
 
-    print(f"An idle page view takes {1000 * idle:.0f} ms.\n")
-    print("| Ranking | Time | Page views meanwhile | Slowest, to an idle one |\n|---|--:|--:|--:|")
-    for label, seconds, views in rows:
-        print(f"| {label} | {seconds:.1f} s | {len(views)} | {max(views) / idle:.1f} |")
+    figures.table(
+        ["Ranking", "Time", "Slowest page view meanwhile, to an idle one"],
+        ([label, f"{taken:.1f} s", f"{max(views) / idle:.1f}"] for label, taken, views in rows),
+    )
+    figures.say(f"An idle page view, on a new connection, takes {1000 * idle:.0f} ms.")
+    new, again = (taken for label, taken, _ in rows if label.startswith("The board"))
+    figures.headline(
+        f"Ranking {options.entries:,} entries", f"{again:.1f} s, or {new:.1f} s if all are new"
+    )
 
 
 if __name__ == "__main__":

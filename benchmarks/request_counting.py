@@ -9,6 +9,7 @@ from wsgiref.types import WSGIApplication
 from flask import Flask
 from werkzeug.test import create_environ
 
+from benchmarks.harness import figures
 from worldboard.app.traffic import Traffic
 
 
@@ -23,13 +24,15 @@ def microseconds(app: WSGIApplication, requests: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--requests", type=int, default=10_000)
+    parser.add_argument("--requests", type=int, default=3000)
     requests = parser.parse_args().requests
     empty = Flask(__name__)
     empty.add_url_rule("/", "empty", lambda: "")
     with tempfile.TemporaryDirectory() as folder:
         bare, counted = (microseconds(it, requests) for it in (empty, Traffic(empty, Path(folder))))
-    print(f"bare {bare:.1f} us, counted {counted:.1f} us, ratio {counted / bare:.2f}")
+    figures.say(
+        f"A request takes {counted:.0f} µs, which is {counted / bare:.2f} times as long as without."
+    )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Plays every research task once at a tiny budget, in real sandboxes, and replays its evidence.
 
-    python benchmarks/research_smoke.py [--kit search] [--jobs 1] [NAME=VALUE ...]
+    python -m benchmarks.research_smoke [--kit search] [--jobs 1] [NAME=VALUE ...]
 
 Its own agent trains each starter for a few steps, so a busy machine passes too. A task passes if
 that model is scored above the floor, and the transcript replays to the same outcome. With `--kit`,
@@ -9,11 +9,11 @@ a kit plays under the usual terms instead. Settings are those of a plan, as in `
 
 import argparse
 import gzip
-import os
 import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.harness import figures
 from worldboard import local
 from worldboard.evidence import Record
 from worldboard.judge import replay
@@ -44,11 +44,12 @@ SHOWN = ("copy_last", "starter", "gain", "seconds_spent")
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kit", choices=[kit.name for kit in track.kits])
+    parser.add_argument("--secret", type=str.encode, default="benchmark")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("settings", nargs="*", metavar="NAME=VALUE")
     given = parser.parse_args()
     settings = ({} if given.kit else TINY) | dict(each.split("=", 1) for each in given.settings)
-    dataset = build(_plan.read(None, settings), os.urandom(32))
+    dataset = build(_plan.read(None, settings), given.secret)
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
     passed = []
 
@@ -57,11 +58,11 @@ def main() -> None:
         case = Case(episode, manifest.rules, {name: dataset.files[name] for name in episode.files})
         holds = replay(track, case, gzip.decompress(record.transcript)) == outcome.model_dump()
         passed.append(holds and outcome.score > 0 and not outcome.measures["fell_back"])
-        figures = (
+        shown = (
             f"{name} {outcome.measures[name]:.4f}" for name in SHOWN if name in outcome.measures
         )
         verdict = "ok" if passed[-1] else f"FAILED: {outcome.note if holds else 'no replay'}"
-        print(f"{episode.task:26} {outcome.score:.4f}", *figures, verdict, sep="  ", flush=True)
+        print(f"{episode.task:26} {outcome.score:.4f}", *shown, verdict, sep="  ", flush=True)
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "agent.py").write_text(FEW_STEPS)
@@ -75,7 +76,8 @@ def main() -> None:
         for name, value in result.diagnostics.measures.items()
         if "gain" in name
     }
-    print(f"{sum(passed)} of {len(passed)} passed. Composite {result.score:.4f}.", gain or "")
+    print(f"Composite {result.score:.4f}.", gain or "")
+    figures.say(f"{sum(passed)} of {len(passed)} pass.")
     sys.exit(not all(passed))
 
 

@@ -7,6 +7,7 @@ import statistics
 import time
 from contextlib import ExitStack, closing
 
+from benchmarks.harness import figures
 from worldboard.limits import Limits
 from worldboard.sandboxes import Backend, Fittings, Mounted, SandboxSettings, open_backend
 
@@ -26,20 +27,20 @@ def seconds_to_first_words(backend: Backend, kind: str) -> float:
     return seconds
 
 
+def row(name: str, rounds: int) -> list[str]:
+    backend = open_backend(f"bench/{secrets.token_hex(4)}", SandboxSettings(sandbox=name))
+    kinds = ("bare", "port", "memory")
+    times = [[seconds_to_first_words(backend, kind) for kind in kinds] for _ in range(rounds)]
+    bare, *fitted = map(statistics.median, zip(*times, strict=True))
+    return [f"`{name}`", f"{bare:.3f} s", *(f"{each / bare:.1f} times" for each in fitted)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=9)
     rounds = parser.parse_args().rounds
-    for name in ("docker", "bubblewrap"):
-        backend = open_backend(f"bench/{secrets.token_hex(4)}", SandboxSettings(sandbox=name))
-        times: dict[str, list[float]] = {"bare": [], "port": [], "memory": []}
-        for _ in range(rounds):
-            for kind, taken in times.items():
-                taken.append(seconds_to_first_words(backend, kind))
-        for kind, taken in times.items():
-            median = statistics.median(taken)
-            ratio = median / statistics.median(times["bare"])
-            print(f"{name:10} {kind:6} {median:.3f} s  {ratio:.2f} x")
+    headings = [f"A start, median of {rounds}", "Bare", "With a port", "With `/memory`"]
+    figures.table(headings, (row(name, rounds) for name in ("docker", "bubblewrap")))
 
 
 if __name__ == "__main__":

@@ -18,16 +18,20 @@ import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 import docker
-from serving import WORLDBOARD, serve
 
+from benchmarks.harness import figures
+from benchmarks.harness.serving import WORLDBOARD, serve
+from tests.servers import eventually
 from worldboard import Client
 from worldboard.limits import Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.store import Settings, Site
+from worldboard.store import Settings, Site, benchmarks
+from worldboard.store.workers import live as live_workers
 from worldboard.tracks import get_track
 
 BENCHMARK = "worldtest-mini"
@@ -38,13 +42,18 @@ AGENTS = {
 
 
 @contextmanager
-def idle_site(folder: Path, workers: int) -> Iterator[Client]:
-    data = folder / "data"
-    with serve(data, workers=workers, sandbox="docker", shipped=BENCHMARK) as url:
+def idle_site(folder: Path, workers: int, tasks: int | None) -> Iterator[Client]:
+    """It has the benchmark, and no baselines to play first."""
+    data, track = folder / "data", get_track("worldtest")
+    dataset = next(each for each in track.shipped if each.slug == BENCHMARK).make(b"benchmark")
+    kept = sorted({episode.task for episode in dataset.episodes})[:tasks]
+    dataset = replace(dataset, episodes=[each for each in dataset.episodes if each.task in kept])
+    with serve(data, workers=workers, sandbox="docker") as url:
+        with Site(Settings.embedded(data)) as site:
+            benchmarks.publish(site, BENCHMARK, track, dataset)
+            eventually(lambda: live_workers(site) == workers)
         command = [*WORLDBOARD, "admin", "token", "bench", "--admin", "--data", str(data)]
         with Client(url, subprocess.check_output(command, text=True)) as client:
-            while client.leaderboard(BENCHMARK).total < len(get_track("worldtest").kits):
-                time.sleep(1)
             yield client
 
 
@@ -88,43 +97,48 @@ def bare(image: str, inputs: list[bytes], at_once: int) -> float:
     return time.perf_counter() - started
 
 
-def measure(client: Client, agent: Path, workers: int) -> tuple[int, int, float, float, float]:
+def measure(client: Client, agent: Path, workers: int) -> tuple[int, int, float, float]:
     with counting_starts(agent.with_name("data")) as starts:
         service, inputs = through_service(client, agent)
     assert len(starts) > len(inputs), "Docker's events were not all read."
     with closing(open_backend("benchmark", SandboxSettings(sandbox="docker"))) as backend:
         image = backend.agent_image(sha256(agent.read_bytes()).hexdigest(), lambda: agent, Limits())
-    agents_only = bare(image.id, inputs, workers)
-    the_rest = bare(image.id, [b""] * (len(starts) - len(inputs)), workers)
+    baseline = bare(image.id, inputs + [b""] * (len(starts) - len(inputs)), workers)
     docker.from_env().images.remove(image.id, force=True)
-    return len(inputs), len(starts), service, agents_only + the_rest, agents_only
+    return len(inputs), len(starts), service, baseline
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("agents", nargs="*", help=f"Some of: {', '.join(AGENTS)}.")
+    parser.add_argument(
+        "agents", nargs="*", default=["random"], help=f"Some of: {', '.join(AGENTS)}."
+    )
     parser.add_argument("--workers", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--tasks", type=int, help="Only the first so many.")
     options = parser.parse_args()
 
-    print("| Agent | Episodes | Containers | Service | Bare | Ratio | To the agents' alone |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    with tempfile.TemporaryDirectory() as name, idle_site(Path(name), options.workers) as client:
+    rows, ratios = [], []
+    with (
+        tempfile.TemporaryDirectory() as name,
+        idle_site(Path(name), options.workers, options.tasks) as client,
+    ):
         agent = Path(name) / "agent.py"
-        for label in options.agents or AGENTS:
+        for label in options.agents:
             rounds = []
             for _ in range(options.repeats):
                 # A new upload each time, so that the service has no image cached for it.
                 agent.write_text(f"{AGENTS[label]}\n# {secrets.token_hex()}\n")
                 rounds.append(measure(client, agent, options.workers))
-            episodes, containers, service, same, alone = map(
-                statistics.median, zip(*rounds, strict=True)
-            )
-            print(
-                f"| `{label}` | {episodes:.0f} | {containers:.0f} | {service:.1f} s | {same:.1f} s "
-                f"| {service / same:.2f} | {service / alone:.2f} |",
-                flush=True,
-            )
+            *counts, service, baseline = map(statistics.median, zip(*rounds, strict=True))
+            ratios.append(service / baseline)
+            times = f"{service:.1f} s", f"{baseline:.1f} s", f"{ratios[-1]:.2f}"
+            rows.append([f"`{label}`", *(f"{count:.0f}" for count in counts), *times])
+    figures.table(["Agent", "Episodes", "Containers", "Service", "Bare", "Ratio"], rows)
+    figures.headline(
+        "A submission through the service",
+        f"{figures.span(ratios, '.2f')} times the time of bare `docker run`",
+    )
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """Trains the starters, and scores them on held-out windows beside the two baselines.
 
-python benchmarks/starter_scores.py [--games pong racer] [--starters dreamer] [--keep DIR]
+python -m benchmarks.starter_scores [--games pong racer] [--starters dreamer] [--keep DIR]
 
 Fails unless each starter beats copy-last at horizon 10 on one of the games at least.
 """
 
 import argparse
 import io
+import os
 import resource
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.harness import figures
 from worldboard import games, starters, states
 
 EPISODES = {"train": 2000, "val": 200}
@@ -25,7 +27,9 @@ def run(*arguments: object, given: bytes | None = None) -> tuple[bytes, float]:
     """What Python prints, and its seconds of CPU."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     command = [sys.executable, *map(str, arguments)]
-    printed = subprocess.run(command, input=given, stdout=subprocess.PIPE, check=True).stdout
+    # Threads would spin while they wait, and the order of their sums would change the model.
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1"}
+    printed = subprocess.check_output(command, input=given, env=one_thread)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return printed, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -37,24 +41,25 @@ def predicted(model: Path, windows: states.Windows) -> tuple[dict[str, np.ndarra
     return dict(np.load(io.BytesIO(printed))), seconds
 
 
-def show(game: str, name: str, score: states.Score, *seconds: float | None) -> None:
+def row(game: str, name: str, score: states.Score, *seconds: float | None) -> list[str]:
     counts = list(score.counts.values())
     cells = [f"{each.composite:.3f}" for each in counts]
     cells += [f"{each.position_l1:.4f}" for each in counts]
-    cells += ["" if each is None else f"{each:.0f} s" for each in seconds or (None, None)]
-    print(f"| {game} | {name} | {' | '.join(cells)} |", flush=True)
+    cells += ["" if each is None else f"{each:.0f} s" for each in seconds]
+    return [game, name, *cells]
 
 
-def winners_of(game: str, options: argparse.Namespace, folder: Path) -> Iterator[str]:
+def rows_of(
+    game: str, options: argparse.Namespace, folder: Path, winners: set[str]
+) -> Iterator[list[str]]:
     data = folder / game / "data"
     states.generate(game, data, episodes=EPISODES)
     held_out = (states.draw(game, "test", index) for index in range(options.windows))
     windows = states.cut(held_out, games.info(game).max_entities)
     copied = states.score(states.copy_last(windows.inputs()), windows)
-    show(game, "copy-last", copied)
-    show(
-        game, "constant velocity", states.score(states.constant_velocity(windows.inputs()), windows)
-    )
+    yield row(game, "copy-last", copied)
+    coasting = states.score(states.constant_velocity(windows.inputs()), windows)
+    yield row(game, "constant velocity", coasting)
     for name in options.starters:
         model, training = folder / game / name, None
         if not (model / "experiments.jsonl").exists():
@@ -62,9 +67,9 @@ def winners_of(game: str, options: argparse.Namespace, folder: Path) -> Iterator
             _, training = run("-m", "worldboard", *command)
         prediction, predicting = predicted(model, windows)
         score = states.score(prediction, windows)
-        show(game, f"`{name}`", score, training, predicting)
+        yield row(game, f"`{name}`", score, training, predicting)
         if score.counts[10].composite > copied.counts[10].composite:
-            yield name
+            winners.add(name)
 
 
 def main() -> None:
@@ -75,11 +80,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, help="keeps the models here, and reuses any it finds")
     options = parser.parse_args()
-    print("| Game | Model | Composite 1 | 10 | 20 | Position L1 1 | 10 | 20 | Train | Predict |")
-    print("|---|---|" + "--:|" * 8)
+    headings = ["Composite 1", "10", "20", "Position L1 1", "10", "20", "Train", "Predict"]
+    winners: set[str] = set()
     with tempfile.TemporaryDirectory() as temporary:
         folder = options.keep or Path(temporary)
-        winners = {name for game in options.games for name in winners_of(game, options, folder)}
+        rows = (row for game in options.games for row in rows_of(game, options, folder, winners))
+        figures.table(["Game", "Model", *headings], rows, labels=2)
     if losers := [name for name in options.starters if name not in winners]:
         sys.exit(f"Never ahead of copy-last at horizon 10: {', '.join(losers)}.")
 

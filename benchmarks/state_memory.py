@@ -1,6 +1,6 @@
 """Peak memory of generating, importing and scoring a game's data, through the real commands.
 
-    python benchmarks/state_memory.py [--times 10] [--game NAME]
+    python -m benchmarks.state_memory [--times 10] [--game NAME]
 
 The game is the one with the most entities. A peak is of the command and all that it starts
 together, so scoring uses bubblewrap, whose sandboxes are among them. Linux only.
@@ -16,8 +16,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from serving import WORLDBOARD
 
+from benchmarks.harness import figures
+from benchmarks.harness.serving import WORLDBOARD
 from worldboard import games, states
 
 MIB = 2**20
@@ -34,7 +35,7 @@ def resident(process: int) -> int:
     return 0
 
 
-def measure(name: str, *arguments: str | Path) -> int:
+def peak_of(*arguments: str | Path) -> int:
     environment = os.environ | {"WORLDBOARD_SANDBOX": "bubblewrap"}
     command = subprocess.Popen(
         [*WORLDBOARD, *arguments], env=environment, stdout=subprocess.DEVNULL
@@ -45,11 +46,9 @@ def measure(name: str, *arguments: str | Path) -> int:
         time.sleep(0.05)
     _, status, usage = ended
     if status:
-        sys.exit(f"{name} failed.")
+        sys.exit(f"`worldboard {arguments[0]}` failed.")
     # The kernel's own figure catches what falls between two samples.
-    peak = max(peak, usage.ru_maxrss * 1024)
-    print(f"| {name} | {peak // MIB} MiB | {usage.ru_utime + usage.ru_stime:.0f} s |", flush=True)
-    return peak
+    return max(peak, usage.ru_maxrss * 1024)
 
 
 def predict(handout: Path, predictions: Path) -> None:
@@ -71,18 +70,23 @@ def main() -> None:
     )
     chosen = parser.parse_args()
     sizes = ",".join(f"{split}={round(n * chosen.times)}" for split, n in states.USUAL.items())
-    print(f"{chosen.game}, {sizes}\n\n| Command | Peak | CPU |\n|---|--:|--:|", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         data, site, handout, outputs = (Path(scratch, name) for name in "abcd")
-        peaks = [
-            measure("generate", "generate", chosen.game, data, "--episodes", sizes),
-            measure("import", "benchmark", "import", data, "--name", "large", "--data", site),
-            measure("download", "download", "--local", data, handout),
-        ]
+        peaks = {
+            "`generate`": peak_of("generate", chosen.game, data, "--episodes", sizes),
+            "`benchmark import`": peak_of(
+                "benchmark", "import", data, "--name", "large", "--data", site
+            ),
+            "`download`": peak_of("download", "--local", data, handout),
+        }
         predict(handout, outputs)
-        peaks.append(measure("run, on predictions", "run", data, outputs))
-        print(f"\nOn disk: {sum(path.stat().st_size for path in data.iterdir()) // MIB:,} MiB")
-    if max(peaks) >= LIMIT:
+        peaks["`run`, on predictions"] = peak_of("run", data, outputs)
+        on_disk = sum(path.stat().st_size for path in data.iterdir())
+    figures.table(
+        [f"On {on_disk // MIB:,} MiB of {chosen.game}", "Peak"],
+        ([command, f"{peak // MIB} MiB"] for command, peak in peaks.items()),
+    )
+    if max(peaks.values()) >= LIMIT:
         sys.exit("A command took 1 GiB or more.")
 
 

@@ -1,17 +1,19 @@
 """Times `metrics.state_scores` against vectorised numpy, on the same arrays in one run.
 
-    python benchmarks/state_scoring_speed.py
+    python -m benchmarks.state_scoring_speed
 
 The baseline is the definitions as vectorised numpy. Beside it stands the quicker of two versions
 that are tuned by hand. They check nothing, and sum in float32. Times are the best of several
 rounds, in CPU time, so a second core does not count for the kernel.
 """
 
-import time
-from collections.abc import Callable, Sequence
+import argparse
+from functools import partial
 
 import numpy as np
 
+from benchmarks.harness import figures
+from benchmarks.harness.timing import CPU, best_in_turns
 from worldboard import metrics
 
 Array = np.ndarray
@@ -28,8 +30,6 @@ CASES = [
     (30_000, 52, 3, 3),
     (30_000, 52, 3, 23),
 ]
-ROUNDS = 15
-ROUND_SECONDS = 0.02
 
 
 def scores(position_l1: float, predicted: Array, real: Array) -> Scores:
@@ -57,38 +57,31 @@ def by_channel(prediction: Array, truth: Array, mask: Array) -> Scores:
     return scores(position_l1, (prediction[..., 2] > 0.5) & mask, (truth[..., 2] > 0.5) & mask)
 
 
-def seconds(functions: Sequence[Callable[..., object]], arrays: Sequence[Array]) -> list[float]:
-    """The best time of each. They take turns, so that all meet the same load."""
-    best = [float("inf")] * len(functions)
-    for _ in range(ROUNDS):
-        for at, function in enumerate(functions):
-            started = time.process_time()
-            function(*arrays)
-            calls = 1 + int(ROUND_SECONDS / (time.process_time() - started))
-            started = time.process_time()
-            for _ in range(calls):
-                function(*arrays)
-            best[at] = min(best[at], (time.process_time() - started) / calls)
-    return best
-
-
 def main() -> None:
-    rng = np.random.default_rng(0)
-    print("| Windows | Entities | Channels | Core | numpy | Ratio | Tuned numpy | Ratio |")
-    print("|--:|--:|--:|--:|--:|--:|--:|--:|")
-    for windows, entities, *channels in CASES:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--most-windows", type=int, default=30_000)
+    options = parser.parse_args()
+    rng, rows, ratios = np.random.default_rng(0), [], []
+    for windows, entities, *channels in (it for it in CASES if it[0] <= options.most_windows):
         arrays = [rng.random((windows, entities, each), np.float32) for each in channels]
         arrays.append(rng.random((windows, entities)) < 0.8)
         ways = [as_defined, selected_first, by_channel]
         ours = metrics.state_scores(*arrays)
         for way in ways:
-            assert all(abs(way(*arrays)[name] - ours[name]) < 1e-5 for name in ours)
-        core, *plain = seconds([metrics.state_scores, *ways], arrays)
-        print(
-            f"| {windows:,} | {entities} | {channels[0]}, {channels[1]} | {core * 1e6:,.1f} µs "
-            f"| {plain[0] * 1e6:,.0f} µs | {plain[0] / core:.1f} "
-            f"| {min(plain[1:]) * 1e6:,.0f} µs | {min(plain[1:]) / core:.1f} |"
-        )
+            theirs = way(*arrays)
+            assert all(abs(theirs[name] - ours[name]) < 1e-5 for name in ours)
+        works = [partial(way, *arrays) for way in (metrics.state_scores, *ways)]
+        core, plain, *tuned = best_in_turns(options.rounds, works, CPU)
+        ratios.append(plain / core)
+        sizes = f"{windows:,}", entities, f"{channels[0]}, {channels[1]}"
+        time = f"{core * 1e6:.1f} µs" if core < 1e-4 else f"{core * 1e3:.2f} ms"
+        rows.append([*sizes, time, f"{plain / core:.1f}", f"{min(tuned) / core:.1f}"])
+    headings = ["Windows", "Entities", "Channels predicted, true", "Core"]
+    figures.table([*headings, "Times as fast as numpy", "Than tuned"], rows, labels=0)
+    figures.headline(
+        "Scoring game states", f"{figures.span(ratios, '.0f')} times as fast as vectorised numpy"
+    )
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""A whole evaluation by `worldboard diagnose`, decoding included: its time, and its peak memory.
+"""A whole evaluation by `worldboard diagnose`, decoding included: its time, or its peak memory.
 
 The baseline decodes the same files and takes only the four pixel curves of the model, with SSIM by
-the float32 OpenCV recipe. It needs OpenCV: name a Python that has it with --baseline-python.
+the float32 OpenCV recipe.
 """
 
 import argparse
+import itertools
 import subprocess
 import sys
 import tempfile
@@ -13,12 +14,18 @@ from pathlib import Path
 
 import numpy as np
 
-ROLLOUTS, STEPS, CONTEXT = 64, 48, 2
+from benchmarks.harness import figures
+from benchmarks.harness.peers import OPENCV
+from benchmarks.harness.serving import WORLDBOARD
+
+STEPS, CONTEXT = 48, 2
 DISTINCT = 8
+DIAGNOSE = (*WORLDBOARD, "diagnose", "--json")
 
 BASELINE = """
 import sys
 from pathlib import Path
+sys.path.insert(0, sys.argv[2])
 import cv2, numpy as np
 
 cv2.setNumThreads(1)
@@ -82,46 +89,59 @@ def write_rollouts(folder: Path, count: int, size: str) -> None:
         )
 
 
-def repeat(source: Path, folder: Path, times: int) -> None:
+def repeat(source: Path, folder: Path, count: int) -> None:
     """By hard links, to spare the disk. Each is still decoded and measured."""
     folder.mkdir()
-    for copy in range(times):
-        for path in source.iterdir():
-            (folder / f"{copy}-{path.name}").hardlink_to(path)
+    for number, path in zip(range(count), itertools.cycle(sorted(source.iterdir()))):
+        (folder / f"{number}.npz").hardlink_to(path)
 
 
 def cost(*command: str | Path) -> Cost:
     """On one core, with the start of Python."""
     done = subprocess.run([sys.executable, "-c", METER, *command], stdout=subprocess.PIPE)
     if done.returncode:
-        sys.exit(f"{command[0]} failed. For the baseline, install opencv-python-headless.")
+        sys.exit("A measured command failed. Its error is above.")
     return Cost(*map(float, done.stdout.split()))
 
 
+def measure_time(scratch: Path, options: argparse.Namespace) -> None:
+    opencv, count, size = OPENCV.require(options), options.rollouts or 16, options.size or "640x360"
+    write_rollouts(scratch / "few", min(count, DISTINCT), size)
+    repeat(scratch / "few", timed := scratch / "timed", count)
+    baseline, ours = cost(sys.executable, "-c", BASELINE, timed, opencv), cost(*DIAGNOSE, timed)
+    figures.table(
+        [f"{count} rollouts of {STEPS} steps, {size.replace('x', ' by ')}", "CPU time", "Peak"],
+        (
+            [name, f"{each.seconds:.1f} s", f"{each.peak_mib:.0f} MiB"]
+            for name, each in (("The baseline", baseline), ("`diagnose`", ours))
+        ),
+    )
+    figures.say(f"`diagnose` is {baseline.seconds / ours.seconds:.2f} times as fast.")
+
+
+def measure_memory(scratch: Path, options: argparse.Namespace) -> None:
+    count, size = options.rollouts or 64, options.size or "128x72"
+    write_rollouts(once := scratch / "once", count, size)
+    repeat(once, tenfold := scratch / "tenfold", 10 * count)
+    figures.table(
+        [f"Rollouts of {STEPS} steps, {size.replace('x', ' by ')}", "Peak memory"],
+        (
+            [rollouts, f"{cost(*DIAGNOSE, folder).peak_mib:.0f} MiB"]
+            for rollouts, folder in ((count, once), (10 * count, tenfold))
+        ),
+    )
+
+
 def main() -> None:
+    measures = {"time": measure_time, "memory": measure_memory}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="640x360", help="A frame's, for the timing.")
-    parser.add_argument("--memory-size", default="128x72", help="A frame's, for the tenfold run.")
-    parser.add_argument("--baseline-python", default=sys.executable)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("--size", help="A frame's: 640x360 for time, and 128x72 for memory.")
+    parser.add_argument("--rollouts", type=int, help="16 for time, and 64 for memory.")
+    OPENCV.add_option(parser)
     options = parser.parse_args()
-    diagnose = (sys.executable, "-m", "worldboard", "diagnose", "--json")
     with tempfile.TemporaryDirectory() as scratch:
-        few, timed, once, tenfold = (Path(scratch, name) for name in "abcd")
-        write_rollouts(few, DISTINCT, options.size)
-        repeat(few, timed, ROLLOUTS // DISTINCT)
-        baseline, ours = (
-            cost(options.baseline_python, "-c", BASELINE, timed),
-            cost(*diagnose, timed),
-        )
-        print(f"{ROLLOUTS} rollouts by {STEPS} steps at {options.size}, as CPU time on one core")
-        print(f"  OpenCV recipe, 4 curves of the model: {baseline.seconds:.1f} s")
-        print(f"  diagnose, 6 each of the model and of copying: {ours.seconds:.1f} s")
-        print(f"  {baseline.seconds / ours.seconds:.2f} times as fast, in {ours.peak_mib:.0f} MiB")
-        write_rollouts(once, ROLLOUTS, options.memory_size)
-        repeat(once, tenfold, 10)
-        print(f"Peak memory of diagnose at {options.memory_size}")
-        for count, folder in ((ROLLOUTS, once), (10 * ROLLOUTS, tenfold)):
-            print(f"  {count} rollouts: {cost(*diagnose, folder).peak_mib:.0f} MiB")
+        measures[options.measure](Path(scratch), options)
 
 
 if __name__ == "__main__":

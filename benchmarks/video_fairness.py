@@ -1,15 +1,19 @@
 """Scores the baselines of video-arcade, and tricks that must not beat them.
 
-python benchmarks/video_fairness.py [--secret TEXT] [--baselines]
+python -m benchmarks.video_fairness [--secret TEXT] [--baselines]
+
+On `dev` it also ranks the baselines on the `test` splits of two secrets. It fails if they lose
+their order, or if a trick beats the baseline that it is made from.
 """
 
 import argparse
 import runpy
-import time
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from benchmarks.harness import figures
 from worldboard import metrics, stats
 from worldboard.tracks import Manifest
 from worldboard.tracks.video import track
@@ -20,6 +24,7 @@ from worldboard.tracks.video._storage import load_recording
 Model = Callable[[Rollout], np.ndarray]
 
 BASELINES = ("`action-aware`", "`action-blind`", "`copy-last-frame`")
+SECRETS = (b"site0", b"site1")
 
 
 def kit(name: str) -> Model:
@@ -76,26 +81,18 @@ def models() -> dict[str, Model]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--secret", type=str.encode, help="Score the test split of this secret.")
-    parser.add_argument("--baselines", action="store_true", help="Leave out the tricks.")
-    arguments = parser.parse_args()
-    began = time.process_time()
-    dataset = track.shipped[0].make(arguments.secret)
+def score_tables(
+    secret: bytes | None, chosen: Mapping[str, Model]
+) -> tuple[list[str], dict[str, np.ndarray]]:
+    """The scenes of the ranked split, and each model's [runs, scenes]."""
+    dataset = track.shipped[0].make(secret)
     first, last = Rules.model_validate(dataset.rules).ranked_steps
-    print(f"Made in {time.process_time() - began:.1f} s of CPU. Steps {first} to {last} rank.\n")
-
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
     split = manifest.ranked_split
     files = (dataset.files[dataset.episodes[at].files[0]] for at in manifest.positions(split))
     recordings = [load_recording(file).rollouts for file in files]
-    scenes = manifest.tasks(split)
-    by_model = {}
-    print("| Prediction | Score | 95% interval |\n|---|--:|---|")
-    for name, model in models().items():
-        if arguments.baselines and name not in BASELINES:
-            continue
+    scenes, tables = list(manifest.tasks(split)), {}
+    for name, model in chosen.items():
         curves = np.array(
             [
                 [metrics.ssim(model(each), each.truth, dynamic=True) for each in rollouts]
@@ -103,18 +100,55 @@ def main() -> None:
             ]
         )
         scores = curves[..., first - 1 : last].mean(axis=(1, 2)).clip(0, 1)
-        table = scores.reshape(len(scenes), -1).T
-        found = stats.estimate(table, "iqm", bounds=(0, 1))
-        print(f"| {name} | {found.value:.3f} | {found.low:.3f} to {found.high:.3f} |")
-        by_model[name] = table, curves.mean(axis=(0, 1))
+        tables[name] = scores.reshape(len(scenes), -1).T
+    return scenes, tables
 
-    tables = {name: by_model[name][0] for name in BASELINES}
-    print(f"\n| Mean | {' | '.join(scenes)} |\n|---|" + "--:|" * len(scenes))
-    for name, table in tables.items():
-        print(f"| {name} | {' | '.join(f'{mean:.2f}' for mean in table.mean(axis=0))} |")
-    print("\nCopying the last frame, by step:", *by_model[BASELINES[-1]][1].round(2))
-    for place in stats.rank(tables, aggregate="iqm", bounds=(0, 1)):
-        print(f"{place.name} ranks {place.best} to {place.worst}.")
+
+def score(table: np.ndarray) -> stats.Estimate:
+    return stats.estimate(table, "iqm", bounds=(0, 1))
+
+
+def keep_their_order(tables: Mapping[str, np.ndarray]) -> bool:
+    ranks = stats.rank({name: tables[name] for name in BASELINES}, "iqm", bounds=(0, 1))
+    places = [(name, place, place) for place, name in enumerate(BASELINES, 1)]
+    return [(each.name, each.best, each.worst) for each in ranks] == places
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--secret", type=str.encode, help="Score the test split of this secret.")
+    parser.add_argument("--baselines", action="store_true", help="Leave out the tricks.")
+    options, everything = parser.parse_args(), models()
+    baselines = {name: everything[name] for name in BASELINES}
+    scenes, tables = score_tables(options.secret, baselines if options.baselines else everything)
+    scores = {name: score(table) for name, table in tables.items()}
+    figures.table(
+        ["Prediction", "Score", "95% interval"],
+        (
+            [name, f"{it.value:.3f}", f"{it.low:.3f} to {it.high:.3f}"]
+            for name, it in scores.items()
+        ),
+    )
+    figures.table(
+        ["Mean", *scenes],
+        ([name, *(f"{mean:.2f}" for mean in tables[name].mean(axis=0))] for name in BASELINES),
+    )
+    hidden = []
+    if not (options.secret or options.baselines):
+        hidden = [score_tables(secret, baselines)[1] for secret in SECRETS]
+    if not all(map(keep_their_order, (tables, *hidden))):
+        sys.exit("The baselines' ranks are not separate, or not in their order.")
+    if hidden:
+        leads = (score(it[BASELINES[0]]).value - score(it[BASELINES[1]]).value for it in hidden)
+        figures.say(
+            f"The baselines keep this order, with separate ranks, on the `test` splits of "
+            f"{len(hidden)} secrets too. "
+            f"There {BASELINES[0]} leads by {figures.span(leads, '.2f')}."
+        )
+    for name in tables.keys() - {"The truth", *BASELINES}:
+        source = next(filter(name.startswith, BASELINES), BASELINES[-1])
+        if scores[name].value >= scores[source].value:
+            sys.exit(f"{name} does as well as {source}.")
 
 
 if __name__ == "__main__":

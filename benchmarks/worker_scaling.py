@@ -1,8 +1,8 @@
 """How far workers scale, on PostgreSQL, Redis and S3 of its own.
 
-    python benchmarks/worker_scaling.py cpu        two workers against one, on CPU-bound episodes
-    python benchmarks/worker_scaling.py waiting    what the queue and the database can coordinate
-    python benchmarks/worker_scaling.py backlog    a claim behind thousands of jobs, against few
+    python -m benchmarks.worker_scaling cpu        two workers against one, on CPU-bound episodes
+    python -m benchmarks.worker_scaling waiting    what the queue and the database can coordinate
+    python -m benchmarks.worker_scaling backlog    a claim behind thousands of jobs, against few
 
 `waiting` runs real workers twice. First their agents wait in real sandboxes. Then a sleep takes the
 place of both sandboxes, and all else stays: RQ, claims, leases, blobs, results and ranking. The
@@ -28,9 +28,8 @@ from redis import Redis
 from sqlalchemy import text
 from sqlmodel import col, func, select
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
-from tests.servers import running_postgres, running_s3
+from benchmarks.harness import figures
+from tests.servers import eventually, running_postgres, running_s3
 from tests.worldtest.sample import write_dataset
 from worldboard.evidence import Record
 from worldboard.hosting._redis import find_server, private_redis
@@ -86,9 +85,16 @@ class Rig:
         """With `sleep`, they start no sandbox."""
         command = [sys.executable, "-m", "worldboard", "worker"]
         if sleep is not None:
-            command = [sys.executable, __file__, "worker", "--wait", str(sleep)]
+            command = [
+                sys.executable,
+                "-m",
+                "benchmarks.worker_scaling",
+                "worker",
+                "--wait",
+                str(sleep),
+            ]
         variables = os.environ | self.site.settings.as_environment()
-        variables["WORLDBOARD_LOG_LEVEL"] = "warning"
+        variables |= {"WORLDBOARD_LOG_LEVEL": "warning", "WORLDBOARD_SANDBOX": "docker"}
         with ExitStack() as stack:
             for _ in range(count):
                 process = stack.enter_context(subprocess.Popen(command, env=variables))
@@ -131,8 +137,7 @@ class Rig:
 
 
 def wait_until(condition: Callable[[], bool]) -> None:
-    while not condition():
-        time.sleep(0.1)
+    eventually(condition, seconds=900)
 
 
 @contextmanager
@@ -150,16 +155,21 @@ def open_rig(episodes: int) -> Iterator[Rig]:
 
 
 def cpu(rig: Rig, options: argparse.Namespace) -> None:
-    action = SPIN.format(options.spin)
     with rig.workers(1):
-        rig.score(action)  # So that every image is made.
-    rates: dict[int, list[float]] = {1: [], 2: []}
+        rig.score("pass")  # So that the runtime's image is made.
+    times: dict[int, list[float]] = {1: [], 2: []}
     for _ in range(options.repeats):
-        for count, found in rates.items():
+        for count, found in times.items():
+            # Each is a new upload, so that both build its image.
+            action = f"{SPIN.format(options.spin)}  # {secrets.token_hex()}"
             with rig.workers(count):
-                found.append(rig.episodes / rig.score(action).seconds)
-    one, two = map(statistics.median, rates.values())
-    print(f"Episodes a second: {one:.2f} on one worker, {two:.2f} on two. Ratio {two / one:.2f}.")
+                found.append(rig.score(action).seconds)
+    one, two = map(statistics.median, times.values())
+    figures.say(
+        f"One worker plays {rig.episodes} CPU-bound episodes in {one:.0f} s, and two in "
+        f"{two:.0f} s: {one / two:.2f} times the throughput."
+    )
+    figures.headline("Two workers", f"{one / two:.1f} times one worker's episodes")
 
 
 def waiting(rig: Rig, options: argparse.Namespace) -> None:
@@ -183,18 +193,22 @@ def waiting(rig: Rig, options: argparse.Namespace) -> None:
     episodes = options.teams * rig.episodes
     each = spent.database_seconds / episodes
     upkeep = beats.database_seconds / beats.seconds / count
-    print(f"{count} workers, and agents that wait {options.wait:g} s:")
-    print(f"  in sandboxes       {boxed:8.1f} episodes a second")
-    print(f"  coordination only  {episodes / spent.seconds:8.1f} episodes a second")
-    print(f"  PostgreSQL         {1000 * each:8.2f} ms of CPU an episode, {1 / each:.0f}/s a core")
-    print(f"  Redis              {1000 * spent.redis_seconds / episodes:8.2f} ms of CPU an episode")
-    print(f"  a busy worker      {1000 * upkeep:8.2f} ms of PostgreSQL's CPU a second")
-    print(f"  connections        {connections / count:8.1f} a worker")
-    for seconds in (1, 10, 60):
-        carried = 0.5 / (each / seconds + upkeep)
-        print(
-            f"Half a core of PostgreSQL carries {carried:.0f} workers on episodes of {seconds} s."
-        )
+    redis, rate = spent.redis_seconds / episodes, episodes / spent.seconds
+    results = {
+        "Episodes a second, in Docker": f"{boxed:.1f}",
+        f"The same for {options.teams} teams, with a sleep for both sandboxes": f"{rate:.0f}",
+        "PostgreSQL's CPU time for each of those episodes": f"{1000 * each:.1f} ms",
+        "Redis's": f"{1000 * redis:.2f} ms",
+        "PostgreSQL's for a second of one worker's heartbeats": f"{1000 * upkeep:.1f} ms",
+        "Connections of one worker": f"{connections / count:.1f}",
+    }
+    heading = f"{count} workers, whose agents wait {1000 * options.wait:g} ms"
+    figures.table([heading, "Result"], results.items())
+    short, long = (round(0.5 / (each / seconds + upkeep), -1) for seconds in (1, 10))
+    figures.say(
+        f"Half a core of PostgreSQL carries about {short:.0f} workers on episodes of 1 s, and "
+        f"{long:.0f} on episodes of 10 s."
+    )
 
 
 def backlog(rig: Rig, options: argparse.Namespace) -> None:
@@ -216,9 +230,9 @@ def backlog(rig: Rig, options: argparse.Namespace) -> None:
             leases.hand_back(site, lease)
         medians.append(1000 * statistics.median(seconds))
     few, many = medians
-    print(
-        f"A claim: {few:.1f} ms behind {options.teams} jobs, {many:.1f} ms behind {options.jobs}. "
-        f"Ratio {many / few:.2f}."
+    figures.say(
+        f"A claim takes {few:.1f} ms behind {options.teams} jobs, and {many:.1f} ms behind "
+        f"{options.jobs:,}: {many / few:.2f} times as long."
     )
 
 
@@ -250,19 +264,19 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("measure", choices=[*measures, "worker"])
-    parser.add_argument("--episodes", type=int, default=48, help="of a submission")
+    parser.add_argument("--episodes", type=int, help="of a submission: 18 for cpu, else 48")
     parser.add_argument("--spin", type=int, default=30_000_000, help="sums in a CPU-bound episode")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=1)
     parser.add_argument("--wait", type=float, default=0.01, help="seconds of a waiting episode")
     parser.add_argument("--workers", type=int, default=4)
     parser.add_argument("--teams", type=int, default=30)
-    parser.add_argument("--seconds", type=float, default=30, help="of heartbeats to measure")
+    parser.add_argument("--seconds", type=float, default=15, help="of heartbeats to measure")
     parser.add_argument("--jobs", type=int, default=20_000, help="of the backlog")
     options = parser.parse_args()
     if options.measure == "worker":
         work_without_sandboxes(options.wait)
         return
-    with open_rig(options.episodes) as rig:
+    with open_rig(options.episodes or (18 if options.measure == "cpu" else 48)) as rig:
         measures[options.measure](rig, options)
 
 

@@ -1,6 +1,6 @@
 """Whether `worldtest` can be solved by knowing its worlds, and by nothing less.
 
-    python benchmarks/worldtest_fairness.py [--secret TEXT] [--worlds NAME ...] [--runs N]
+    python -m benchmarks.worldtest_fairness [--secret TEXT] [--worlds NAME ...] [--runs N]
 
 Generates both splits, then plays an oracle and each shortcut through the real judge. Exits with 1
 if the oracle scores under 0.99 in a family, a rule for masked frames beats chance by more than its
@@ -11,7 +11,6 @@ import argparse
 import hashlib
 import os
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
@@ -25,6 +24,7 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import Progress
 
+from benchmarks.harness import figures
 from worldboard import queries
 from worldboard.autumn import World
 from worldboard.protocol import Agent, Json
@@ -202,6 +202,11 @@ class Row:
     high: float
     holds: bool
 
+    def cells(self) -> list[str]:
+        score = f"{self.score:.3f}{'' if self.holds else ' **fails**'}"
+        family = self.family.replace("_", " ").capitalize()
+        return [family, self.player, score, f"{self.low:.3f} to {self.high:.3f}"]
+
 
 def row(
     family: str,
@@ -252,9 +257,8 @@ def measure(dataset: Dataset) -> Iterator[Row]:
         late = [published_change_score(c, steps) for c in shown] + [0.0] * (
             len(probes) - len(shown)
         )
-        yield row(
-            "change_detection", "  the last step, by the published score", late, lambda *_: True
-        )
+        published = f"{name}, then the last step, by the published score"
+        yield row("change_detection", published, late, lambda *_: True)
         for measure_name in ("undecided_steps", "world_faults"):
             if total := sum(probe.diagnostics[measure_name] for probe in probes):
                 print(f"With {name}, {measure_name} came to {total:.0f}.", file=sys.stderr)
@@ -287,19 +291,19 @@ def main() -> int:
     parser.add_argument("--runs", type=int, default=3, help="of each task, with --worlds")
     arguments = parser.parse_args()
 
-    began, cpu_before = time.monotonic(), sum(os.times()[:4])
+    cpu_before = sum(os.times()[:4])
     dataset = generate(arguments.secret.encode(), arguments.worlds, arguments.runs)
-    seconds, cpu = time.monotonic() - began, sum(os.times()[:4]) - cpu_before
+    cpu = sum(os.times()[:4]) - cpu_before
     manifest = Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
-    print(f"{len(dataset.episodes)} episodes certified in {seconds:.0f} s ({cpu:.0f} CPU seconds)")
-    print(f"digest {hashlib.sha256(manifest.to_bytes()).hexdigest()}")
+    print(f"digest {hashlib.sha256(manifest.to_bytes()).hexdigest()}\n")
 
-    failed = False
-    for each in measure(dataset):
-        failed |= not each.holds
-        figures = f"{each.score:.3f} [{each.low:.3f}, {each.high:.3f}]"
-        print(f"{each.family:17}{each.player:50}{figures}{'' if each.holds else '  FAILS'}")
-    return int(failed)
+    rows = list(measure(dataset))
+    figures.table(["Family", "Player", "Score", "Interval"], map(Row.cells, rows), labels=2)
+    figures.say(
+        f"Generating and certifying the {len(dataset.episodes)} episodes takes {cpu:.0f} CPU "
+        "seconds, shared among all cores."
+    )
+    return int(not all(each.holds for each in rows))
 
 
 if __name__ == "__main__":

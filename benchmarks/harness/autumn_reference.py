@@ -27,6 +27,7 @@ class Reference:
         sys.path.insert(0, str(modules[0].parent))
         self._binding: Any = importlib.import_module("interpreter_module")
         self._library = libraries[0].read_text(encoding="utf-8")
+        self.examples = libraries[0].parents[1] / "tests"
 
     def start(self, source: str, seed: int) -> "ReferenceWorld":
         interpreter = self._binding.Interpreter()

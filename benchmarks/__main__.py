@@ -1,0 +1,5 @@
+import sys
+
+from benchmarks.runner.command import main
+
+sys.exit(main())

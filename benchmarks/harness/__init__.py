@@ -1,0 +1,1 @@
+"""What the scripts share. None of it measures anything by itself."""

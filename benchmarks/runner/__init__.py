@@ -1,0 +1,1 @@
+"""`python -m benchmarks`: runs the scripts, and writes their figures into the docs."""
