@@ -83,6 +83,22 @@ UPLOAD_BODY = {
     },
 }
 
+_TAGS = {
+    "Benchmarks": "What can be submitted to, and each version's board.",
+    "Views of a board": "What a board shows besides its table, as JSON and as CSV.",
+    "Exports": "Boards and snapshots as tables for papers, and their scores for statistics.",
+    "Methods": "A team's entries under one name, across benchmarks.",
+    "Submissions": "Handing one in, following it, and what its episodes left.",
+    "Citations": "BibTeX and badges for one submission.",
+    "Versions": "What changed between versions, and boards as they once stood.",
+    "Language models": "The models that agents may call, and the keys that pay for them.",
+    "Organising": "Making, publishing, closing and retiring versions.",
+    "Uploads": "A large file in parts, so that what has arrived is never sent again.",
+    "Accounts": "Tokens, teams, invitations and people.",
+    "Webhooks": "Signed calls to your server when a submission ends.",
+    "Operations": "What an admin watches and retries.",
+    "Service": "Whether the site is up, and whose a token is.",
+}
 _PARENT_PREFIX = re.compile(r'(?<="#/components/schemas/)\w+\.')
 
 
@@ -115,7 +131,9 @@ def file_response(media_type: str, description: str) -> Responses:
 def install(app: APIFlask) -> None:
     app.config.update(
         OPENAPI_VERSION="3.1.0",
-        DESCRIPTION="Reading needs no token. Errors are RFC 9457 problem JSON.",
+        DESCRIPTION="Reading needs no token. For the rest, make one on your account page and send "
+        "it as `Authorization: Bearer TOKEN`. A list's `next` is the path of its next page. "
+        "Errors are RFC 9457 problem JSON.",
         SECURITY_SCHEMES={
             NEEDS_TOKEN: {
                 "type": "http",
@@ -140,7 +158,8 @@ def _finish(draft: Any) -> dict[str, Any]:
     drafted = document["components"]["schemas"] | {"Problem": Problem.model_json_schema()}
     schemas = {name.rpartition(".")[2]: schema for name, schema in drafted.items()}
     document["components"]["schemas"] = dict(sorted(schemas.items()))
-    document["tags"] = list({tag["name"]: tag for tag in document["tags"]}.values())
+    names = dict.fromkeys(tag["name"] for tag in document["tags"])
+    document["tags"] = [{"name": name, "description": _TAGS.get(name, "")} for name in names]
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _finish_operation(operation, reads_token=path.startswith("/api/"))
