@@ -140,4 +140,4 @@ def test_worldtest_is_not_made_behind_the_wait_of_video(site, monkeypatch):
     monkeypatch.setattr(shipped, "Child", lambda _, command, **how: command[-2:])
     slugs = ["video-arcade", "worldtest"]
     started = shipped.publish_in_background(site.settings, slugs)
-    assert started == [["--in-background", slug] for slug in slugs]
+    assert started == [["ship", slug] for slug in slugs]

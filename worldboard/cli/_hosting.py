@@ -27,7 +27,8 @@ def serve(
     data: options.Data = None,
     port: Port = 8000,
     workers: Annotated[
-        int | None, typer.Option(min=0, show_default="one a core", help="Worker processes.")
+        int | None,
+        typer.Option(min=0, metavar="N", show_default="one a core", help="Worker processes."),
     ] = None,
     host: Host = "127.0.0.1",
 ) -> None:
@@ -41,7 +42,9 @@ def serve(
         where = shlex.quote(str(Path(folder).resolve()))
         announce(
             f"\nWorldboard is at {address}\n\nTo become admin, sign up there and then run:\n"
-            f"    {_this_program()} admin token YOUR_USER_NAME --admin --data {where}\n"
+            f"    {_this_program()} admin token YOUR_USER_NAME --admin --data {where}\n\n"
+            "To submit, make a token on your account page there and then run:\n"
+            f"    {_this_program()} login {address}\n"
         )
 
     with logged_as("serve"):
@@ -53,28 +56,32 @@ def serve(
 def web(
     port: Port = 8000,
     host: Host = "127.0.0.1",
-    processes: Annotated[int, typer.Option(min=1, help="gunicorn's processes.")] = 2,
+    processes: Annotated[int, typer.Option(min=1, metavar="N", help="gunicorn's processes.")] = 2,
     data: options.Data = None,
     socket: Annotated[int | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Run the web role alone, on WORLDBOARD_DATABASE_URL, _REDIS_URL and _BLOB_URL."""
-    from worldboard.hosting import exposure, web
-    from worldboard.hosting.shipped import publish_at_start
-    from worldboard.hosting.startup import open_when_up
+    from worldboard.hosting import exposure, listening
 
     with logged_as("web"):
         settings = options.role_settings(data)
         if socket is None:
             # Without `serve` above it, which would have done all this and handed its socket down.
-            listener = web.reserve(host, port)
+            from worldboard.hosting.startup import prepared_meanwhile
+
+            listener = listening.reserve(host, port)
             exposure.warn(settings, host)
-            with open_when_up(settings) as site:
-                publish_at_start(site)
+            with prepared_meanwhile(settings):
+                from worldboard.hosting.web import run_web
             # So that a script which reads the address waits for its answer, and is not refused.
             listener.listen()
-            announce(f"Worldboard is at {web.address_of(listener)}")
-            web.start_afresh(settings, listener, processes)
-        web.run_web(settings, socket, processes)
+            announce(f"Worldboard is at {listening.address_of(listener)}")
+            socket = listener.detach()
+        else:
+            from worldboard.hosting.web import run_web
+
+            listening.await_listening(socket)
+        run_web(settings, socket, processes)
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -112,14 +119,14 @@ def health() -> None:
 
 
 @commands.command(hidden=True)
-def ship(slug: str, in_background: bool = False) -> None:
+def ship(slug: str) -> None:
     """Publish a slow shipped benchmark beside a running site, into the site's log."""
     from worldboard.hosting import shipped
     from worldboard.hosting.startup import open_when_up
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with logged_as("publisher"), open_when_up(options.role_settings(None)) as site:
-        shipped.publish(site, slug, shipped.progress_in_log(slug), in_background=in_background)
+        shipped.publish(site, slug, shipped.progress_in_log(slug), in_background=True)
 
 
 def _this_program() -> str:

@@ -84,8 +84,12 @@ class Child:
         )
 
     def _settle_in(self) -> None:
-        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+        end_with_parent()
         os.nice(self._niceness)
+
+
+def end_with_parent() -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def stop_all(children: Sequence[Child], patience: float = 8) -> None:

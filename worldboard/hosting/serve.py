@@ -13,7 +13,7 @@ import httpx
 from filelock import FileLock, Timeout
 
 from worldboard.errors import ConflictError, PlatformError
-from worldboard.hosting import web
+from worldboard.hosting import listening
 from worldboard.hosting._children import WORLDBOARD, Child, stop_all
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.hosting.shipped import publish_in_background, publish_quick
@@ -65,29 +65,26 @@ def _start(
     redis_program = find_server()
     Settings.embedded(data)
     stack.enter_context(_only_server_of(data))
-    listener = stack.enter_context(web.reserve(host, port))
-    if workers:
-        _make_images()
+    listener = stack.enter_context(listening.reserve(host, port))
     redis, redis_url = stack.enter_context(private_redis(redis_program))
     (data / REDIS_ADDRESS_FILE).write_text(redis_url)
     stack.callback((data / REDIS_ADDRESS_FILE).unlink, missing_ok=True)
     settings = Settings.embedded(data)
-    with Site(settings) as site:
-        model_keys.prepare(site)
-        still_to_make = publish_quick(site)
-
     environment = settings.as_environment()
     roles: list[Child] = []
     stack.callback(stop_all, roles)
+    # It loads on another core meanwhile, and serves once the socket listens.
     web_command = [*WORLDBOARD, "web", "--socket", str(listener.fileno())]
     roles.append(
         Child("The web role", web_command, environment=environment, descriptors=[listener.fileno()])
     )
+    still_to_make = _prepare(settings, needs_sandboxes=workers > 0)
+    listener.listen()
     drain = {"WORLDBOARD_DRAIN_SECONDS": str(min(settings.drain_seconds, _LONGEST_DRAIN_SECONDS))}
     for _ in range(workers):
         roles.append(Child("A worker", [*WORLDBOARD, "worker"], environment=environment | drain))
     _await_web(roles[0], listener)
-    on_ready(web.address_of(listener))
+    on_ready(listening.address_of(listener))
     stack.callback(stop_all, publish_in_background(settings, still_to_make))
     return [redis, *roles]
 
@@ -108,17 +105,21 @@ def _only_server_of(data: Path) -> Iterator[None]:
         lock.release()
 
 
-def _make_images() -> None:
-    with closing(open_backend(f"serve/{os.getpid()}")) as backend:
-        log.info("Sandboxes: %s. Their images are made once, which takes a while.", backend.name)
-        backend.runtime_image()
-        backend.judge_image()
+def _prepare(settings: Settings, *, needs_sandboxes: bool) -> list[str]:
+    """Gives the slugs of the shipped benchmarks that are still to be made."""
+    if needs_sandboxes:
+        with closing(open_backend(f"serve/{os.getpid()}")) as backend:
+            log.info("Sandboxes: %s. Workers make their images when first needed.", backend.name)
+    with Site(settings) as site:
+        model_keys.prepare(site)
+        return publish_quick(site)
 
 
 def _await_web(role: Child, listener: socket.socket) -> None:
+    address = f"{listening.address_of(listener)}/healthz"
     while role.running:
         try:
-            if httpx.get(f"{web.address_of(listener)}/healthz", trust_env=False).is_success:
+            if httpx.get(address, trust_env=False).is_success:
                 return
         except httpx.TransportError:
             pass

@@ -3,11 +3,13 @@
 import logging
 import time
 
+from sqlalchemy.exc import SQLAlchemyError
+
 from worldboard.errors import PlatformError
 from worldboard.hosting._children import WORLDBOARD, Child
 from worldboard.schemas import Benchmark
 from worldboard.store import Settings, Site, baselines, benchmarks, inspection, sealing
-from worldboard.tracks import Progress, find_shipped, shipped_benchmarks, unwatched
+from worldboard.tracks import Progress, find_shipped, unwatched
 from worldboard.worker import queue_baselines
 
 log = logging.getLogger("worldboard")
@@ -21,26 +23,28 @@ def publish_quick(site: Site) -> list[str]:
     Safe at every start: it adds only what a first start, or a new release, brings.
     """
     slow = []
-    chosen = site.settings.shipped.replace(",", " ").split()
-    every = sorted((each for _, each in shipped_benchmarks()), key=lambda it: it.slow_baselines)
-    for slug in [each.slug for each in every] if chosen == ["all"] else chosen:
-        if slug == "none":
-            continue
+    for slug in benchmarks.chosen_shipped(site.settings):
         if _takes_long(site, slug):
             slow.append(slug)
-        else:
+            continue
+        try:
             publish(site, slug)
+        except (PlatformError, OSError, SQLAlchemyError):
+            raise
+        except Exception:
+            log.exception("%s is left out, as its track failed to make it.", slug)
     return slow
 
 
-def publish_at_start(site: Site) -> None:
+def publish_at_start(site: Site) -> list[str]:
     """For a web role on its own. A full blob store must not keep its boards from being served."""
     try:
-        publish_in_background(site.settings, publish_quick(site))
+        return publish_quick(site)
     except (PlatformError, OSError) as error:
         if not inspection.manifest_keys(site.engine, 1):
             raise
         log.warning("The shipped benchmarks are left as they are until the next start: %s", error)
+        return []
 
 
 def progress_in_log(slug: str) -> Progress:
@@ -89,7 +93,7 @@ def _await_baselines(site: Site) -> None:
 
 def publish_in_background(settings: Settings, slugs: list[str]) -> list[Child]:
     """On spare processor time, so that the site serves meanwhile. None waits behind another."""
-    command = [*WORLDBOARD, "ship", "--in-background"]
+    command = [*WORLDBOARD, "ship"]
     environment = settings.as_environment()
     return [
         Child("Publishing", [*command, slug], environment=environment, niceness=15)

@@ -1,17 +1,21 @@
 """Opens a site for a role that may have started before its database or blob store."""
 
 import logging
+import multiprocessing
 import os
 import re
 import signal
 import time
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
 from worldboard.errors import PlatformError
+from worldboard.hosting._children import end_with_parent
 from worldboard.store import Settings, Site, inspection
 from worldboard.store.probing import in_background
 
@@ -33,16 +37,51 @@ def open_when_up(settings: Settings) -> Site:
     """Call from the main thread. Raises InputError at once, and PlatformError after the wait."""
     deadline = time.monotonic() + settings.startup_seconds
     with ExitStack() as stack:
-        # A container's first process ignores a signal for which it has no handler.
-        # An exception from one is lost if it falls in a finaliser, and there is nothing to undo.
-        before = signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
-        stack.callback(signal.signal, signal.SIGTERM, before)
+        stack.enter_context(_ending_on_signals())
         # A file that fails is not starting up, so only servers are waited for.
         if inspection.database_file(settings) is None:
             _await("database", lambda: _reach_database(settings), deadline)
         if inspection.blob_folder(settings):
             return _open(settings)
         return _await("blob store", lambda: _open_with_blobs(settings), deadline)
+
+
+@contextmanager
+def prepared_meanwhile(settings: Settings) -> Iterator[None]:
+    """Gives the site its shipped benchmarks while the body runs. Raises as `open_when_up` does.
+
+    Another process does it, as one that has used S3 or the core's threads cannot fork.
+    """
+    fork = multiprocessing.get_context("fork")
+    with _ending_on_signals(), ProcessPoolExecutor(1, fork, end_with_parent) as pool:
+        publishing = pool.submit(_publish_at_start, settings)
+        yield
+        if still_to_make := publishing.result():
+            from worldboard.hosting.shipped import publish_in_background
+
+            publish_in_background(settings, still_to_make)
+
+
+def _publish_at_start(settings: Settings) -> list[str]:
+    from worldboard.hosting.shipped import publish_at_start
+
+    with open_when_up(settings) as site:
+        return publish_at_start(site)
+
+
+@contextmanager
+def _ending_on_signals() -> Iterator[None]:
+    # A container's first process ignores a signal for which it has no handler.
+    # An exception from one is lost if it falls in a finaliser, and there is nothing to undo.
+    with ExitStack() as stack:
+        for number, code in ((signal.SIGTERM, 0), (signal.SIGINT, 130)):
+            before = signal.signal(number, partial(_end, code))
+            stack.callback(signal.signal, number, before)
+        yield
+
+
+def _end(code: int, *_: object) -> None:
+    os._exit(code)
 
 
 def _await(part: str, attempt: Callable[[], _Opened], deadline: float) -> _Opened:
