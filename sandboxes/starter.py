@@ -16,15 +16,17 @@ CMD ["python", "agent.py"]
 """
 
 _README = """\
-# A {track} agent
+# An agent for the {track} track
 
 {summary}
 
     worldboard run {benchmark} .
-    worldboard submit {benchmark} . --name NAME --wait
+    worldboard login URL
+    worldboard submit {benchmark} . --wait
 
-`run` scores it here, on the public episodes, with the server's judge and limits. `submit` needs
-WORLDBOARD_URL, and WORLDBOARD_TOKEN from your account page.
+`run` scores it here, on the public episodes, with the server's judge and limits. `--only PATTERN`
+plays some tasks alone, and `--logs` shows what the agent printed. `login` stores a token from your
+account page on the site at URL, and is needed once.
 
 One process plays one episode. It has no network, and can write only to /tmp. The rules of the
 track come in the first message: see `episode.instructions`.
@@ -36,7 +38,7 @@ _OUTPUTS = """
 A model that needs your own hardware can run there, on the benchmark's inputs:
 
     worldboard download {benchmark} ../inputs
-    worldboard submit {benchmark} OUTPUTS --name NAME --wait
+    worldboard submit {benchmark} OUTPUTS --wait
 
 {formats}
 

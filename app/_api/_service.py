@@ -1,5 +1,6 @@
 """What a script asks before real work: whether the site is up, and whose its token is."""
 
+import sysconfig
 from typing import Literal
 
 from apiflask import APIBlueprint
@@ -33,6 +34,7 @@ def get_caller() -> Caller:
         scope=account.scope,
         teams=[team.name for team in teams.of_user(site, account.id)],
         max_upload_bytes=site.settings.max_upload_bytes,
+        python=sysconfig.get_python_version(),
     )
 
 

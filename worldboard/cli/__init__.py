@@ -1,7 +1,6 @@
 """The `worldboard` command. Each command imports what it needs, so that the others start fast."""
 
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -16,7 +15,9 @@ from worldboard.cli import (
     _experiments,
     _gateway,
     _generate,
+    _help,
     _hosting,
+    _login,
     _organising,
     _queries,
     _remote,
@@ -30,36 +31,42 @@ from worldboard.errors import WorldboardError
 
 __all__ = ["main"]
 
+_INTRODUCTION = """\
+Worldboard measures whether an AI has learned how a world works.
+
+\b
+    worldboard init worldtest my-agent
+    worldboard run worldtest-mini my-agent
+    worldboard login URL
+    worldboard submit worldtest-mini my-agent --wait
+"""
+
 _app = typer.Typer(
-    help="Worldboard measures whether an AI has learned how a world works.",
+    help=_INTRODUCTION,
     no_args_is_help=True,
-    add_completion=False,
+    rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _commands in (_agents.commands, _remote.commands, _boards.commands, _hosting.commands):
-    _app.add_typer(_commands)
+# Help lists the sections, and the commands in each, in this order.
 for _part in (
-    _verify,
-    _download,
-    _diagnose,
-    _generate,
-    _watch,
-    _train,
-    _research,
-    _experiments,
-    _gateway,
-    _doctor,
-    _backups,
+    *(_agents, _diagnose, _verify, _research, _experiments),
+    *(_login, _remote, _boards, _download, _gateway),
+    *(_hosting, _doctor, _backups),
+    *(_generate, _watch, _train),
 ):
     _app.add_typer(_part.commands)
-_app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
+_app.add_typer(_webhooks.commands, name="webhook", rich_help_panel=_login.PANEL)
 _app.add_typer(_organising.benchmark, name="benchmark", rich_help_panel=_hosting.PANEL)
-_app.add_typer(_webhooks.commands, name="webhook", rich_help_panel=_remote.PANEL)
+_app.add_typer(_organising.admin, name="admin", rich_help_panel=_hosting.PANEL)
 _app.add_typer(_queries.commands, name="query", rich_help_panel=_queries.PANEL)
+_help.use_in(_app)
 
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(f"worldboard {version('worldboard')}")
         raise typer.Exit
 

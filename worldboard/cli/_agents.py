@@ -1,6 +1,7 @@
 """Commands that need no server: init and run."""
 
 import itertools
+import math
 import os
 import shlex
 import signal
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from worldboard._plurals import counted
 from worldboard.cli import _options as options
 from worldboard.errors import InputError
 
@@ -18,14 +20,23 @@ if TYPE_CHECKING:
     from worldboard.tracks import Manifest
 
 PANEL = "On your own machine"
+_LONG_SECONDS = 180
 commands = typer.Typer()
 
 
 @commands.command(rich_help_panel=PANEL)
 def init(
-    track: Annotated[str, typer.Argument(help="The kind of benchmark, such as worldtest.")],
+    track: Annotated[
+        str,
+        typer.Argument(
+            help="The kind of benchmark, such as worldtest.", autocompletion=options.complete_track
+        ),
+    ],
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")],
-    kit: Annotated[str | None, typer.Option(help="Another of the track's kits.")] = None,
+    kit: Annotated[
+        str | None,
+        typer.Option(help="Another of the track's kits.", autocompletion=options.complete_kit),
+    ] = None,
     dockerfile: Annotated[bool, typer.Option("--dockerfile", help="Add a Dockerfile.")] = False,
     model: options.Model = None,
     settings: options.ModelSettings = None,
@@ -34,17 +45,19 @@ def init(
     from worldboard.sandboxes.starter import first_benchmark, write_starter
     from worldboard.tracks import get_track
 
+    chosen = get_track(track.lower())
     written = write_starter(
-        get_track(track),
-        folder,
-        kit=kit,
-        dockerfile=dockerfile,
-        model=model,
-        settings=settings or (),
+        chosen, folder, kit=kit, dockerfile=dockerfile, model=model, settings=settings or ()
     )
-    print(f"Wrote {', '.join(written)} in {folder}. Score it with:")
-    command = f"worldboard run {first_benchmark(get_track(track))} {shlex.quote(str(folder))}"
-    print(f"    {command}{' --gateway gateway.toml' if model else ''}")
+    target = f"{first_benchmark(chosen)} {_as_typed(str(folder))}"
+    print(
+        f"Wrote {', '.join(written)} in {folder}.\n\nScore it here:\n"
+        f"    worldboard run {target}{' --gateway gateway.toml' if model else ''}\n\n"
+        "Put it on a site's board:\n"
+        f"    worldboard login URL\n    worldboard submit {target} --wait"
+    )
+    if len(chosen.shipped) > 1:
+        print(f"\nThe track's benchmarks: {', '.join(each.slug for each in chosen.shipped)}.")
 
 
 @commands.command(rich_help_panel=PANEL)
@@ -54,9 +67,10 @@ def run(
         typer.Argument(
             metavar="BENCHMARK_OR_PATH",
             help="A shipped benchmark, a data set, or what `download --dev` wrote.",
+            autocompletion=options.complete_benchmark,
         ),
     ],
-    submission: Annotated[Path, typer.Argument(help=options.SUBMISSION)],
+    submission: Annotated[str, typer.Argument(help=options.SUBMISSION)],
     as_json: options.AsJson = False,
     only: Annotated[
         list[str] | None,
@@ -68,7 +82,8 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Save the evidence bundle.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, show_default="one a core", help="Episodes at once.")
+        int | None,
+        typer.Option(min=1, metavar="N", show_default="one a core", help="Episodes at once."),
     ] = None,
     gateway: Annotated[
         Path | None,
@@ -85,7 +100,9 @@ def run(
 ) -> None:
     """Score a submission here, on the public episodes, as a server would."""
     from worldboard import local
-    from worldboard.cli._output import progress_of, say, show_cautions, show_result
+    from worldboard.cli._output import say, show_cautions, show_result
+    from worldboard.cli._progress import progress_of
+    from worldboard.cli._sources import as_one_file, find_source
     from worldboard.evidence import Subject, write_bundle
     from worldboard.gateway import read_config
     from worldboard.results import summarise
@@ -97,6 +114,7 @@ def run(
     os.environ.setdefault("WORLDBOARD_HOST_BASES", "*")
     if evidence is not None and (evidence.is_dir() or not evidence.parent.is_dir()):
         raise InputError(f"--evidence {evidence} must name a file in a folder that exists.")
+    source = find_source(submission)
     models = read_config(gateway) if gateway else None
     with progress_of("Making tasks") as progress:
         recipe = options.recipe(settings, runs=runs)
@@ -115,21 +133,27 @@ def run(
     episodes = len(
         [*manifest.positions(manifest.ranked_split), *manifest.condition_positions(chosen)]
     )
-    say(f"Playing {episodes} episodes of {dataset.title}.")
-    with progress_of("Episodes") as progress:
+    jobs = jobs or options.cores()
+    forecast = _Forecast(manifest, offers_a_part=not only)
+    say(f"Playing {counted(episodes, 'episode')} of {dataset.title}, {jobs} at a time.")
+    if each := track.episode_seconds(manifest.rules):
+        forecast.tell(each * math.ceil(episodes / jobs))
+    with as_one_file(source) as upload, progress_of("Episodes") as progress:
         commentary = _Commentary(manifest, track.aggregation.unit, every=logs)
         played = itertools.count(1)
-        progress(0, episodes)
+        progress.state("Preparing the submission and its sandboxes")
 
         def on_record(record: "Record") -> None:
             commentary.on(record)
             progress(next(played), episodes)
+            forecast.tell(progress.seconds_left or 0)
 
         records = local.play_all(
-            submission,
+            upload,
             manifest,
             dataset.files.__getitem__,
-            jobs=jobs or options.cores(),
+            jobs=jobs,
+            on_ready=lambda: progress(0, episodes),
             on_record=on_record,
             models=models,
             on_outage=lambda outage: say(f"{outage} The episode is played again."),
@@ -161,6 +185,10 @@ def run(
             )
 
 
+def _as_typed(path: str) -> str:
+    return shlex.quote(f"./{path}" if path.startswith("-") else path)
+
+
 def _spending(records: "Iterable[Record]") -> str | None:
     costs = [record.cost for record in records]
     requests, read, written, usd = (
@@ -174,6 +202,26 @@ def _spending(records: "Iterable[Record]") -> str | None:
         f"Models: {requests:,.0f} requests, {read:,.0f} tokens in and {written:,.0f} out, "
         f"${usd:,.4f}{', partly estimated' if estimated else ''}"
     )
+
+
+class _Forecast:
+    """Says once that a run will be long, and how to try a part of it."""
+
+    def __init__(self, manifest: "Manifest", *, offers_a_part: bool) -> None:
+        tasks = list(dict.fromkeys(episode.task for episode in manifest.episodes))
+        self._part = tasks[0] if offers_a_part and tasks[1:] else None
+        self._has_told = False
+
+    def tell(self, seconds: float) -> None:
+        from worldboard.cli._output import say
+        from worldboard.cli._progress import duration
+
+        if self._has_told or seconds < _LONG_SECONDS:
+            return
+        self._has_told = True
+        say(f"This will take about {duration(seconds)}.")
+        if self._part:
+            say(f"To try one task, stop it with Ctrl-C and add --only {shlex.quote(self._part)}")
 
 
 class _Commentary:

@@ -11,6 +11,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 import typer
 
+from worldboard._plurals import counted
 from worldboard.cli import _options as options
 from worldboard.cli._hosting import PANEL
 from worldboard.errors import InputError
@@ -119,7 +120,7 @@ def collect(
         if not dry_run:
             site.blobs.discard_abandoned()
         done = collection.collect(site, dry_run=dry_run)
-    print(f"Needed: {_counted(done.needed, 'blob')}")
+    print(f"Needed: {counted(done.needed, 'blob')}")
     for deed, plan, blobs in (
         ("Moved to the trash", "Would move to the trash", done.trashed),
         ("Taken out of the trash", "Would take out of the trash", done.recovered),
@@ -176,7 +177,7 @@ def _progress() -> Callable[["Summary"], None]:
 def _report(deed: str, summary: "Summary") -> None:
     start = summary.start
     lines = [
-        f"{deed} {_counted(sum(start.rows.values()), 'row')} and "
+        f"{deed} {counted(sum(start.rows.values()), 'row')} and "
         f"{_blobs(summary.blobs, summary.blob_bytes)}, "
         f"as of {start.taken_at:%Y-%m-%d %H:%M:%S} UTC.",
         *(f"Warning: the site had lost blob {key}." for key in summary.missing),
@@ -190,8 +191,4 @@ def _amount(blobs: "list[Stored]") -> str:
 
 
 def _blobs(count: int, size: int) -> str:
-    return f"{_counted(count, 'blob')} ({size / 2**20:,.1f} MiB)"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{counted(count, 'blob')} ({size / 2**20:,.1f} MiB)"

@@ -90,7 +90,7 @@ def _check_paths(rollouts: Path, html: Path | None) -> None:
 
 def _counting(items: Iterable[_Item]) -> Iterator[_Item]:
     """A reader does not know how many rollouts will come, so there is a count and no bar."""
-    from worldboard.cli._output import progress_bar
+    from worldboard.cli._progress import progress_bar
 
     with progress_bar() as bar:
         task = bar.add_task("Measuring", total=None)

@@ -17,7 +17,9 @@ commands = typer.Typer()
 
 @commands.command(rich_help_panel=PANEL)
 def download(
-    benchmark: Annotated[str, typer.Argument(metavar="BENCHMARK", help="Such as video-arcade.")],
+    benchmark: Annotated[
+        str, typer.Argument(help="Such as video-arcade.", autocompletion=options.complete_benchmark)
+    ],
     target: Annotated[
         Path | None,
         typer.Argument(metavar="[DIR]", help="A new folder, or a name that ends in .zip."),
@@ -29,7 +31,9 @@ def download(
         bool,
         typer.Option("--local", help="As --dev, with no server: of whatever `run` takes."),
     ] = False,
-    version: Annotated[int | None, typer.Option(min=1, help="An earlier version.")] = None,
+    version: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="An earlier version.")
+    ] = None,
     settings: options.TrackSettings = None,
 ) -> None:
     """Fetch a benchmark's inputs, to run your model on and submit its outputs."""
@@ -67,7 +71,7 @@ def download(
 
 
 def _fetch(slug: str, archive: Path, version: int | None, *, dev: bool) -> int:
-    from worldboard.cli._output import progress_bar
+    from worldboard.cli._progress import progress_bar
     from worldboard.client import Client
     from worldboard.limits import MIB
 
@@ -85,7 +89,7 @@ def _fetch(slug: str, archive: Path, version: int | None, *, dev: bool) -> int:
 
 def _make(benchmark: str, archive: Path, settings: list[str] | None) -> None:
     from worldboard import handout, local
-    from worldboard.cli._output import progress_of
+    from worldboard.cli._progress import progress_of
     from worldboard.tracks import Manifest
 
     with progress_of("Making tasks") as progress:

@@ -38,7 +38,7 @@ def memory(
     as_json: options.AsJson = False,
 ) -> None:
     """Compare a model with no memory, a transcript, grounded memory, and that across a restart."""
-    from worldboard.cli._output import progress_of
+    from worldboard.cli._progress import progress_of
     from worldboard.experiments.memory import Design, as_markdown, run
     from worldboard.gateway import read_config
     from worldboard.language_model import parse_settings

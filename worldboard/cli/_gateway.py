@@ -1,13 +1,13 @@
 """Commands for a site's language models. None takes a key as an argument, which others can see."""
 
-import codecs
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from worldboard._desktops import as_text
 from worldboard.cli import _options as options
-from worldboard.cli._remote import PANEL
+from worldboard.cli._login import PANEL
 from worldboard.errors import InputError, NotFoundError
 
 if TYPE_CHECKING:
@@ -87,9 +87,7 @@ def spending(as_json: options.AsJson = False) -> None:
 def _read_key() -> str:
     if sys.stdin.isatty():
         return str(typer.prompt("Key", hide_input=True, err=True))
-    data = sys.stdin.buffer.read()
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
+    return as_text(sys.stdin.buffer.read())
 
 
 def _described(upstream: "OfferedUpstream") -> str:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from worldboard.cli._queries import PANEL
 from worldboard.errors import InputError
 
 commands = typer.Typer()
@@ -16,7 +17,7 @@ _COUNT = re.compile(r"(?:(?P<split>\w+)\s*=\s*)?(?P<count>[0-9][0-9_]{0,11})")
 _THOUSANDS = re.compile(r"(?<=[0-9]),(?=[0-9]{3}\b)")
 
 
-@commands.command(rich_help_panel="Game states")
+@commands.command(rich_help_panel=PANEL)
 def generate(
     game: Annotated[str, typer.Argument(metavar="GAME", help="Such as pong, or all.")],
     folder: Annotated[
@@ -39,7 +40,8 @@ def generate(
 ) -> None:
     """Write a game's train, val, test and scenario episodes, in the published parquet format."""
     from worldboard import games, states
-    from worldboard.cli._output import plain, progress_of
+    from worldboard.cli._output import plain
+    from worldboard.cli._progress import progress_of
 
     sizes = _sizes(episodes or [])
     secret = None if seed is None else seed.encode(errors="surrogateescape")

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from worldboard.tracks import Dataset
 
 DEFAULT_DATA = Path("worldboard-data")
-SUBMISSION = "A folder, an archive or agent.py. For some tracks, also a model's outputs."
+SUBMISSION = (
+    "A folder, an archive, agent.py or the name of a Docker image. For some tracks, also a "
+    "model's outputs."
+)
 _LIMITS = "Limits, in place of the track's own"
 
 Data = Annotated[
@@ -30,7 +33,11 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, as the API doe
 Runs = Annotated[
     int | None,
     typer.Option(
-        min=1, max=1000, show_default="3", help="Runs of each task, if the track repeats its tasks."
+        min=1,
+        max=1000,
+        metavar="N",
+        show_default="3",
+        help="Runs of each task, if the track repeats its tasks.",
     ),
 ]
 Model = Annotated[
@@ -53,13 +60,37 @@ Conditions = Annotated[
     ),
 ]
 MemoryMib = Annotated[int | None, typer.Option(help="Memory.", rich_help_panel=_LIMITS)]
-Cpus = Annotated[float | None, typer.Option(help="Processor cores.", rich_help_panel=_LIMITS)]
+Cpus = Annotated[
+    float | None, typer.Option(metavar="N", help="Processor cores.", rich_help_panel=_LIMITS)
+]
 ReplySeconds = Annotated[
     float | None, typer.Option(help="The wait for one call.", rich_help_panel=_LIMITS)
 ]
 EpisodeSeconds = Annotated[
     float | None, typer.Option(help="All the waits of one episode.", rich_help_panel=_LIMITS)
 ]
+
+
+def complete_track(incomplete: str) -> list[str]:
+    from worldboard.tracks import all_tracks
+
+    return [track.name for track in all_tracks() if track.name.startswith(incomplete)]
+
+
+def complete_kit(ctx: typer.Context, incomplete: str) -> list[str]:
+    from worldboard.tracks import all_tracks
+
+    # An option that lacks its value leaves the arguments before it unparsed.
+    typed = {ctx.params.get("track"), *ctx.args}
+    tracks = [track for track in all_tracks() if track.name in typed] or all_tracks()
+    return [kit.name for track in tracks for kit in track.kits if kit.name.startswith(incomplete)]
+
+
+def complete_benchmark(incomplete: str) -> list[str]:
+    """The shipped ones, which takes no network. With none, the shell offers files."""
+    from worldboard.tracks import shipped_benchmarks
+
+    return [each.slug for _, each in shipped_benchmarks() if each.slug.startswith(incomplete)]
 
 
 def role_settings(data: Path | None) -> "Settings":

@@ -1,17 +1,15 @@
-"""Tables on stdout and progress on stderr. What users and agents wrote is shown as plain text."""
+"""Tables on stdout and remarks on stderr. What users and agents wrote is shown as plain text."""
 
 import re
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
-from worldboard._plurals import plural
+from worldboard._plurals import counted, plural
+from worldboard.cli._progress import progress_of as progress_of
 from worldboard.schemas import (
     Column,
     ConditionScore,
@@ -25,7 +23,6 @@ from worldboard.schemas import (
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_LINES = 20
-_LONG_SECONDS = 10
 
 
 def plain(text: str) -> str:
@@ -35,38 +32,6 @@ def plain(text: str) -> str:
 
 def say(text: str) -> None:
     print(plain(text), file=sys.stderr)
-
-
-def progress_bar() -> Progress:
-    """Draws nothing unless stderr is a terminal."""
-    return Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        disable=not sys.stderr.isatty(),
-    )
-
-
-@contextmanager
-def progress_of(what: str) -> Iterator[Callable[[int, int], None]]:
-    """A bar on a terminal. Elsewhere, a line for each tenth once the work has proved long."""
-    started, tenths_told = time.monotonic(), 0
-
-    def report(done: int, total: int) -> None:
-        nonlocal tenths_told
-        bar.update(task, completed=done, total=total, visible=True)
-        tenths = 10 * done // max(total, 1)
-        if bar.disable and tenths > tenths_told and time.monotonic() - started > _LONG_SECONDS:
-            tenths_told = tenths
-            say(f"{what}: {done} of {total}")
-
-    with progress_bar() as bar:
-        task = bar.add_task(what, total=None, visible=False)
-        yield report
 
 
 def show_log(heading: str, log: str, *, whole: bool = False) -> None:
@@ -145,9 +110,7 @@ def show_board(board: Leaderboard) -> None:
     data = (
         "sealed episodes" if view.sealed else "hidden episodes" if board.hidden else "public data"
     )
-    tasks = (
-        f"{board.tasks} task{'s' * (board.tasks != 1)}{f' in {view.group}' if view.group else ''}"
-    )
+    tasks = counted(board.tasks, "task") + (f" in {view.group}" if view.group else "")
     aggregate = f"best {board.unit}" if view.aggregate == "best_run" else view.aggregate
     order = ". Lower is better" if board.lower_is_better else ""
     print(f"{board.benchmark} v{board.version}, scored on {data}")

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from worldboard._desktops import as_text
 from worldboard.errors import InputError
 
 if TYPE_CHECKING:
     from worldboard.autumn import World
     from worldboard.queries import Answer, Example
 
-PANEL = "About a world"
+PANEL = "Worlds, games and starter models"
 commands = typer.Typer(help="Ask questions of a world, by search.", no_args_is_help=True)
 
 _WORLD_HELP = "A .sexp file, or the name of a shipped world."
@@ -191,24 +192,15 @@ def _world(name: str, seed: int) -> "World":
             f"{', '.join(names)}."
         )
     try:
-        return World(shipped.get(name) or _text(path), seed)
+        return World(shipped.get(name) or as_text(path.read_bytes()), seed)
     except AutumnError as error:
         raise InputError(f"{name}, {error}") from None
-
-
-def _text(path: Path) -> str:
-    data = path.read_bytes()
-    try:
-        return data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        # What older Windows editors save.
-        return data.decode("cp1252", errors="replace")
 
 
 def _json(path: Path) -> Any:
     try:
         # The engine takes colours in any case, so options and "mask" must be read alike.
-        return json.loads(_text(path).lower())
+        return json.loads(as_text(path.read_bytes()).lower())
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}, column {error.colno}: {error.msg.lower()}. "

@@ -34,7 +34,7 @@ def harbor(
     ] = None,
 ) -> None:
     """Export the research tasks in Harbor's layout."""
-    from worldboard.cli._output import progress_of
+    from worldboard.cli._progress import progress_of
     from worldboard.tracks import PUBLIC_SECRET
     from worldboard.tracks.research import _harbor, _plan
 

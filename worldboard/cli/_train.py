@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from worldboard.cli._queries import PANEL
 from worldboard.errors import ConflictError, InputError
 
 commands = typer.Typer()
@@ -17,7 +18,7 @@ commands = typer.Typer()
 _LOG = "experiments.jsonl"
 
 
-@commands.command(rich_help_panel="Game states")
+@commands.command(rich_help_panel=PANEL)
 def train(
     model: Annotated[
         str, typer.Argument(metavar="MODEL", help="dreamer, ar_transformer, d3pm or maskgit.")

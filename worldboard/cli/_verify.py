@@ -15,7 +15,7 @@ commands = typer.Typer()
 def verify(
     bundle: Annotated[Path, typer.Argument(help="A submission's evidence.")],
     against_site: Annotated[
-        bool, typer.Option("--against-site", help="Also compare it with WORLDBOARD_URL's record.")
+        bool, typer.Option("--against-site", help="Also compare it with the site's own record.")
     ] = False,
 ) -> None:
     """Replay an evidence bundle. Succeeds only if every record and score holds."""

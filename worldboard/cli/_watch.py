@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from worldboard.cli._queries import PANEL
 from worldboard.errors import InputError
 
 commands = typer.Typer()
 
 
-@commands.command(rich_help_panel="Game states")
+@commands.command(rich_help_panel=PANEL)
 def watch(
     game: Annotated[str, typer.Argument(metavar="GAME", help="Such as pong.")],
     out: Annotated[

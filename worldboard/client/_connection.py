@@ -12,6 +12,7 @@ from urllib.parse import quote
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from worldboard.client._logins import read_logins, site_address
 from worldboard.client._outages import ApiError as ApiError
 from worldboard.client._outages import Outage, pause_asked_by
 from worldboard.errors import InputError, PlatformError
@@ -41,16 +42,15 @@ class Connection:
         self._patience, self._on_notice = patience, on_notice
         self._retries = max(0, retries)
         self._has_answered = False
-        url = (url or os.environ.get("WORLDBOARD_URL") or DEFAULT_URL).strip().rstrip("/")
-        self.url = url if "://" in url else f"http://{url}"
-        self._token = (os.environ.get("WORLDBOARD_TOKEN", "") if token is None else token).strip()
+        self.url = chosen_site(url)
+        if token is None:
+            token = os.environ.get("WORLDBOARD_TOKEN", "").strip()
+            token = token or read_logins().tokens.get(self.url, "")
+        self._token = token.strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError("The token holds characters that no token has. Copy it again.")
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
-        try:
-            self._http = httpx.Client(base_url=self.url, headers=headers, timeout=timeout)
-        except httpx.InvalidURL as error:
-            raise InputError(f"{url!r} is no address ({error}). Check WORLDBOARD_URL.") from None
+        self._http = httpx.Client(base_url=self.url, headers=headers, timeout=timeout)
 
     def close(self) -> None:
         self._http.close()
@@ -60,6 +60,17 @@ class Connection:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def require_token(self, otherwise: str) -> None:
+        """Raises InputError, which begins with those words."""
+        if not self._token:
+            raise InputError(f"{otherwise}. {self._how_to_log_in()}")
+
+    def _how_to_log_in(self) -> str:
+        return (
+            f"Make a token at {self.url}/account, and give it to `worldboard login {self.url}` or "
+            "put it in WORLDBOARD_TOKEN."
+        )
 
     def patiently(self, call: Callable[[], _Answer]) -> _Answer:
         """Repeat a call, for which that is safe, through restarts, rate limits and outages."""
@@ -109,8 +120,9 @@ class Connection:
                 yield response
         except httpx.RequestError as error:
             raise PlatformError(
-                f"{self.url} cannot be reached: {str(error) or type(error).__name__}. Check "
-                "WORLDBOARD_URL, and that the service is running."
+                f"{self.url} cannot be reached: {str(error) or type(error).__name__}. Check that "
+                "the service is running, or name another with `worldboard login URL` or "
+                "WORLDBOARD_URL."
             ) from error
 
     def _detail(self, response: httpx.Response) -> str:
@@ -123,7 +135,7 @@ class Connection:
         if response.status_code == 401:
             # The site's own advice is for those who write the header themselves.
             cause = detail.partition(" Make a token")[0]
-            return f"{cause} Make a token at {self.url}/account, and put it in WORLDBOARD_TOKEN."
+            return f"{cause} {self._how_to_log_in()}"
         return detail
 
     def _not_ours(self, response: httpx.Response) -> str:
@@ -132,6 +144,12 @@ class Connection:
             f"{self.url} answered {response.status_code} {response.reason_phrase}{moved}, and not "
             "as Worldboard does. Check WORLDBOARD_URL."
         )
+
+
+def chosen_site(url: str | None) -> str:
+    """The one given, else that of the environment, else that of the last login."""
+    url = url or os.environ.get("WORLDBOARD_URL", "").strip() or read_logins().site
+    return site_address(url or DEFAULT_URL)
 
 
 def route(*parts: str) -> str:

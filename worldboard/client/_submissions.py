@@ -1,9 +1,10 @@
-"""Handing in a submission, following it, and fetching what it left."""
+"""Handing in a submission, and following it."""
 
 import hashlib
 import io
 import json
 import os
+import re
 import secrets
 import tempfile
 import time
@@ -13,30 +14,34 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
-
 from worldboard.client._connection import ApiError, route
+from worldboard.client._destination import Destination
 from worldboard.client._outages import Outage
 from worldboard.client._uploads import UploadCalls
-from worldboard.errors import InputError, PlatformError, TooLargeError
+from worldboard.errors import InputError, PlatformError
 from worldboard.limits import MIB
 from worldboard.sandboxes import pack_submission
-from worldboard.schemas import (
-    Benchmark,
-    Receipt,
-    Submission,
-    UploadOrder,
-)
+from worldboard.schemas import Benchmark, Receipt, Submission, UploadOrder
+from worldboard.schemas.accounts import Caller
 from worldboard.tracks import chosen_among
 
 _LARGEST_IN_ONE_PIECE = 8 * MIB
-
-
-class _UploadTerms(BaseModel):
-    max_upload_bytes: int
+_ENDING = re.compile(r"(?i)(?<=.)(\.(py|zip|tar|t?gz|bz2|xz|zst|npz|parquet))+$")
 
 
 class SubmissionCalls(UploadCalls):
+    def destination(
+        self, benchmark: str, version: int | None = None, conditions: Iterable[str] = ()
+    ) -> Destination:
+        """Asks the site about the token, the version and its conditions, and sends nothing."""
+        self.require_token("Submitting needs a token")
+        caller = self.patiently(partial(self._call, Caller, "GET", route("me")))
+        about = route("benchmarks", benchmark)
+        query = None if version is None else {"version": version}
+        target = self.patiently(partial(self._call, Benchmark, "GET", about, params=query))
+        chosen_among([each.name for each in target.conditions], _listed(conditions))
+        return Destination(caller, target)
+
     def submit(
         self,
         benchmark: str,
@@ -59,20 +64,13 @@ class SubmissionCalls(UploadCalls):
         Calls with the same `idempotency_key` give the same submission. It is new if left out.
         """
         source = Path(path)
-        name = _default_name(source) if name is None else name
+        name = default_name(source) if name is None else name
         fields = self._fields(benchmark, name, team, version, private, conditions)
         headers = _key_header(idempotency_key)
         with _packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
-            limit = self.patiently(
-                partial(self._call, _UploadTerms, "GET", route("me"))
-            ).max_upload_bytes
-            about = route("benchmarks", benchmark)
-            query = None if version is None else {"version": version}
-            target = self.patiently(partial(self._call, Benchmark, "GET", about, params=query))
-            chosen_among([each.name for each in target.conditions], [fields.get("condition", "")])
-            if (size := upload.stat().st_size) > limit:
-                raise TooLargeError.past(limit // MIB)
+            destination = self.destination(benchmark, version, fields.get("condition", ""))
+            destination.check_size(size := upload.stat().st_size)
             with upload.open("rb") as file:
                 fields["sha256"] = hashlib.file_digest(file, "sha256").hexdigest()
             if size <= _LARGEST_IN_ONE_PIECE:
@@ -150,11 +148,7 @@ class SubmissionCalls(UploadCalls):
         private: bool,
         conditions: Iterable[str],
     ) -> dict[str, str]:
-        if not self._token:
-            raise InputError(
-                f"Submitting needs a token. Make one at {self.url}/account, and put it in "
-                "WORLDBOARD_TOKEN."
-            )
+        self.require_token("Submitting needs a token")
         given = {
             "team": team,
             "version": version,
@@ -250,8 +244,11 @@ def _listed(names: Iterable[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _default_name(source: Path) -> str:
+def default_name(source: Path) -> str:
+    """The folder's or the file's, so that a folder and its archive share a row of the board."""
     source = source.resolve()
-    # Entries of one name share a row of the board, and every such file is called agent.py.
-    name = source.parent.name if source.name == "agent.py" else source.name
-    return (name or "agent").encode(errors="replace").decode()[:100]
+    name = _ENDING.sub("", source.name) if source.is_file() else source.name
+    # Every such file is called so.
+    if source.name.lower() == "agent.py":
+        name = source.parent.name
+    return (name.strip() or "agent").encode(errors="replace").decode()[:100]

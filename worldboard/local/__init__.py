@@ -13,6 +13,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from worldboard import publishing
 from worldboard.errors import InputError, NotFoundError
 from worldboard.evidence import Record
 from worldboard.gateway import Config, Gateway, MemoryLedger, Outage
@@ -27,10 +28,8 @@ from worldboard.tracks import (
     Manifest,
     Progress,
     Track,
-    import_options,
     inheritance_at,
     shipped_benchmarks,
-    track_for_data,
 )
 
 
@@ -51,9 +50,7 @@ def load_benchmark(name_or_path: str, recipe: Recipe, progress: Progress) -> tup
     if downloaded := read_dev_split(path):
         _check_unchanged(name_or_path, downloaded[0], recipe)
         return downloaded
-    track = track_for_data(path)
-    options = import_options(track, recipe.runs, recipe.track_settings(), progress)
-    return track, track.read(path, options)
+    return publishing.read_data(path, recipe, progress)
 
 
 def _check_unchanged(name: str, track: Track, recipe: Recipe) -> None:
@@ -84,6 +81,7 @@ def play_all(
     read_file: Callable[[str], bytes],
     *,
     jobs: int,
+    on_ready: Callable[[], None] = lambda: None,
     on_record: Callable[[Record], None] = lambda _: None,
     models: Config | None = None,
     on_outage: Callable[[Outage], None] = lambda _: None,
@@ -128,6 +126,7 @@ def play_all(
     with _prepared(submission, manifest) as prepared, ThreadPoolExecutor(jobs) as pool:
         if extra and not isinstance(prepared[1], Image):
             raise InputError("Only a program can play extra conditions. Leave out --condition.")
+        on_ready()
         try:
             for wave in ([at for at in (*ranked, *extra) if at not in heirs], heirs):
                 players = range(min(jobs, len(wave)))
@@ -141,14 +140,21 @@ def play_all(
 
 
 @contextmanager
+def own_backend() -> Iterator[Backend]:
+    """This process's sandboxes, on a machine cleared of what killed runs left."""
+    with closing(open_backend(f"{_this_machine()}/{os.getpid()}")) as backend:
+        backend.sweep(_left_by_a_killed_run)
+        yield backend
+
+
+@contextmanager
 def _prepared(submission: Path, manifest: Manifest) -> Iterator[tuple[Backend, Entrant]]:
     with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
         upload = submission
         if not submission.is_file():
             upload = Path(folder) / "upload"
             pack_submission(submission, upload)
-        with closing(open_backend(f"{_this_machine()}/{os.getpid()}")) as backend:
-            backend.sweep(_left_by_a_killed_run)
+        with own_backend() as backend:
             yield backend, _entrant(backend, upload, manifest, Path(folder))
 
 

@@ -26,6 +26,8 @@ class Caller(Shape):
     """Their names, the default first."""
     max_upload_bytes: int
     """The largest file that the site takes."""
+    python: str | None = None
+    """The release of Python that the site runs `agent.py` on, such as `3.11`."""
 
 
 class TokenInfo(Shape):
