@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -10,13 +11,13 @@ from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 
 import worldboard
-from worldboard.app._pages._curves import plot_of
+from worldboard.app._pages import _figures, _svg
 from worldboard.app._pages._wording import FILTERS
 from worldboard.protocol import Json
 from worldboard.tracks import Chart, Showcase
 
 _TEMPLATES = Path(worldboard.__file__).parent / "templates"
-_SHEETS = ("base.css", "scores.css", "charts.css")
+_SHEETS = ("base.css", "scores.css", "figures.css", "charts.css")
 
 
 def render(
@@ -29,6 +30,8 @@ def render(
         'const reel = JSON.parse(document.getElementById("reel").textContent);\n'
         'project(document.getElementById("player"), reel);\n'
     )
+    tooltips = (_TEMPLATES / "static" / "figures.js").read_text("utf-8")
+    scripts = (script, tooltips)
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -36,17 +39,28 @@ def render(
         lstrip_blocks=True,
     )
     environment.filters.update(FILTERS)
-    environment.globals.update(plot_of=plot_of)
+    environment.globals.update(figures=_figures)
     return environment.get_template("standalone.html").render(
         title=title,
         subtitle=subtitle,
         drawn=charts,
+        addresses=[_address_of(chart, f"{title}\n{subtitle}") for chart in charts],
+        filenames=[_svg.file_name(title, chart.title) for chart in charts],
         release=version("worldboard"),
         style=Markup(style),
-        script=Markup(script),
+        scripts=map(Markup, scripts),
         reel=reel,
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
+        policy=f"default-src 'none'; style-src {_hash(style)}; "
+        f"script-src {' '.join(map(_hash, scripts))}",
     )
+
+
+def _address_of(chart: Chart, source: str) -> str | None:
+    """It holds the whole SVG file."""
+    if (figure := _figures.of_chart(chart)) is None:
+        return None
+    drawing = _svg.drawn(replace(figure, source=source))
+    return f"data:image/svg+xml;base64,{base64.b64encode(drawing).decode()}"
 
 
 def _hash(source: str) -> str:

@@ -1,4 +1,4 @@
-"""The axes of a plot. Places are percentages, so that a plot fits any screen at one type size."""
+"""The axes of a plot. Places are shares of its size, so it fits any screen at one type size."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -35,12 +35,24 @@ class Axis:
     logarithmic: bool = False
 
     def share(self, value: float) -> float:
+        """From 0 to 1. A value beyond an end is drawn at it."""
         if self.logarithmic:
-            return math.log(value / self.start) / math.log(self.end / self.start)
-        return (value - self.start) / (self.end - self.start)
+            share = math.log(value / self.start) / math.log(self.end / self.start)
+        else:
+            share = (value - self.start) / (self.end - self.start or 1)
+        return min(max(share, 0.0), 1.0)
+
+    def span(self, ci: tuple[float, float] | None) -> tuple[float, float] | None:
+        return (self.share(ci[0]), self.share(ci[1])) if ci else None
 
     def at(self, value: float) -> str:
         return f"{self.share(value):.2%}"
+
+
+def in_quarters(start: float, end: float, *, percent: bool = False) -> Axis:
+    ticks = [start + (end - start) * quarter / 4 for quarter in range(5)]
+    labels = {tick: f"{_figure(100 * tick)}%" if percent else _figure(tick) for tick in ticks}
+    return Axis(start, end, labels)
 
 
 def of_scores(head: BoardHead, rows: Iterable[_Scored], *, upright: bool = True) -> Axis:

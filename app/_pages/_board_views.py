@@ -1,10 +1,11 @@
-"""The pages that show a board in other ways than its table."""
+"""The pages that show a board in other ways than its table, and their figures as SVG files."""
 
 from apiflask import APIBlueprint
 from flask import redirect, render_template, request
 from werkzeug.wrappers import Response
 
 from worldboard.app._api._queries import (
+    AgreementQuery,
     ComparisonQuery,
     CostQuery,
     GraphQuery,
@@ -13,8 +14,9 @@ from worldboard.app._api._queries import (
 )
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
-from worldboard.app._pages import _axes
+from worldboard.app._pages import _figures, _svg
 from worldboard.app._pages._frame import Frame
+from worldboard.schemas import BoardHead
 from worldboard.store import agreements, comparisons, costs, lead_graphs, timelines
 
 pages = APIBlueprint("board_views", __name__, enable_openapi=False)
@@ -48,7 +50,7 @@ def cost(slug: str, query: CostQuery, version: int | None = None) -> str:
     frame = Frame.of(slug, version, query)
     with frame.opened() as board:
         shown = costs.against(board, query.cost)
-    return render_template("board_cost.html", frame=frame, board=shown, axes=_axes)
+    return render_template("board_cost.html", frame=frame, board=shown)
 
 
 @pages.get("/benchmarks/<slug>/progress")
@@ -58,7 +60,7 @@ def progress(slug: str, query: ViewQuery, version: int | None = None) -> str:
     frame = Frame.of(slug, version, query)
     with frame.opened() as board:
         shown = timelines.progress(board)
-    return render_template("board_progress.html", frame=frame, board=shown, axes=_axes)
+    return render_template("board_progress.html", frame=frame, board=shown)
 
 
 @pages.get("/benchmarks/<slug>/agreement")
@@ -70,9 +72,7 @@ def agreement(slug: str, query: _AgreementQuery, version: int | None = None) -> 
         choices = agreements.counterparts(board)
         other = (query.other, query.other_version) if query.other else next(iter(choices), None)
         shown = agreements.between(site, board, *other, visitor()) if other else board.head
-    return render_template(
-        "board_agreement.html", frame=frame, board=shown, choices=choices, axes=_axes
-    )
+    return render_template("board_agreement.html", frame=frame, board=shown, choices=choices)
 
 
 @pages.get("/benchmarks/<slug>/graph")
@@ -83,3 +83,64 @@ def graph(slug: str, query: GraphQuery, version: int | None = None) -> str:
     with frame.opened() as board:
         shown = lead_graphs.of_top(board, query.top)
     return render_template("board_graph.html", frame=frame, board=shown, top=query.top)
+
+
+@pages.get("/benchmarks/<slug>/ranking.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/ranking.svg")
+@pages.input(GraphQuery, location="query", arg_name="query")
+def ranking_svg(slug: str, query: GraphQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = board.page(0, query.top)
+    return _sent(_figures.of_ranking(shown, query.top), shown, "ranking")
+
+
+@pages.get("/benchmarks/<slug>/compare.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/compare.svg")
+@pages.input(ComparisonQuery, location="query", arg_name="query")
+def compare_svg(slug: str, query: ComparisonQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = comparisons.compare(board, query.a, query.b)
+    return _sent(_figures.of_comparison(shown), shown, "compare")
+
+
+@pages.get("/benchmarks/<slug>/cost.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/cost.svg")
+@pages.input(CostQuery, location="query", arg_name="query")
+def cost_svg(slug: str, query: CostQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = costs.against(board, query.cost)
+    return _sent(_figures.of_costs(shown), shown, "cost")
+
+
+@pages.get("/benchmarks/<slug>/progress.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/progress.svg")
+@pages.input(ViewQuery, location="query", arg_name="query")
+def progress_svg(slug: str, query: ViewQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = timelines.progress(board)
+    return _sent(_figures.of_progress(shown), shown, "progress")
+
+
+@pages.get("/benchmarks/<slug>/agreement.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/agreement.svg")
+@pages.input(AgreementQuery, location="query", arg_name="query")
+def agreement_svg(slug: str, query: AgreementQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = agreements.between(
+            current_site(), board, query.other, query.other_version, visitor()
+        )
+    return _sent(_figures.of_agreement(shown), shown, "agreement")
+
+
+@pages.get("/benchmarks/<slug>/graph.svg")
+@pages.get("/benchmarks/<slug>/v<int:version>/graph.svg")
+@pages.input(GraphQuery, location="query", arg_name="query")
+def graph_svg(slug: str, query: GraphQuery, version: int | None = None) -> Response:
+    with Frame.of(slug, version, query).opened() as board:
+        shown = lead_graphs.of_top(board, query.top)
+    return _sent(_figures.of_leads(shown), shown, "graph")
+
+
+def _sent(figure: _figures.Figure, head: BoardHead, what: str) -> Response:
+    view = ("sealed" * head.view.sealed, head.view.group or "")
+    return _svg.sent(figure, head.benchmark, f"v{head.version}", *view, what)

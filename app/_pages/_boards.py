@@ -12,7 +12,7 @@ from worldboard.app._api._queries import ViewQuery
 from worldboard.app._cache import cached, shared
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
-from worldboard.app._pages import _axes, _home
+from worldboard.app._pages import _home
 from worldboard.app._pages._frame import Frame
 from worldboard.app._security import public_root
 from worldboard.errors import NotFoundError

@@ -55,6 +55,7 @@ ROUTES: dict[Rate | None, tuple[str, ...]] = {
     COSTLY_READS: (
         "GET handouts_api.*",
         "GET board_views*",
+        "GET charts.changes",
         "GET submissions_api.get_evidence",
         "GET submissions_api.get_transcript",
         "GET footage.*",

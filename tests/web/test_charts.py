@@ -6,7 +6,7 @@ import pytest
 
 from tests.web.stage import FAMILIES
 from worldboard.app._pages._charts import charts_of
-from worldboard.app._pages._curves import plot_of
+from worldboard.app._pages._figures import of_chart
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
 from worldboard.store import benchmarks, pipeline, status
@@ -14,6 +14,7 @@ from worldboard.tracks import CurveChart, Dataset, Episode, Point, Series, get_t
 from worldboard.tracks.worldtest._measures import measure
 
 WORLDS = {"ice": "deterministic", "moss": "deterministic", "<b>bees</b>": "stochastic"}
+UNSAID = r'<title>.*?</title>|<a class="download".*?</a>|<[^>]*>'
 REPEATS = ["up", "up", "left", "noop"] * 2 + ["reset"] + ["up", "up", "left", "noop"] * 2
 
 
@@ -57,7 +58,7 @@ def figures(client, submission):
     page = client.get(f"/submissions/{submission}").text
     return {
         re.search("<h3>(.*)</h3>", figure)[1]: " ".join(
-            html.unescape(re.sub(r"<[^>]*>", "", figure)).split()
+            html.unescape(re.sub(UNSAID, "", figure, flags=re.DOTALL)).split()
         )
         for figure in re.findall(r"<figure.*?</figure>", page, re.DOTALL)
     }
@@ -120,18 +121,24 @@ def test_result_of_a_track_that_is_gone_has_no_charts(stage, app):
 
 
 def plotted(points, **more):
-    return plot_of(CurveChart(title="", x_label="", series=[Series("", points)], **more))
+    return of_chart(CurveChart(title="", x_label="", series=[Series("", points)], **more))
 
 
 def test_curves_fit_round_axes_and_shade_whole_steps():
     points = [Point(1, 30.0, (28.0, 41.0)), Point(2, 20.0, (12.0, 22.0)), Point(4, 10.0)]
     plot = plotted(points, shaded=(2, 3))
-    assert [label for _, label in plot.y_ticks] == ["10", "20", "30", "40", "50"]
-    assert plot.shaded == (25, 75)
-    assert plot.traces[0].line == "M12.5,50 37.5,75 87.5,100"
-    assert plot.traces[0].band == "M12.5,22.5 37.5,70 37.5,95 12.5,55Z"
+    assert list(plot.y.ticks.values()) == ["10", "20", "30", "40", "50"]
+    assert plot.stretch == (0.25, 0.75)
+    assert [line.drawn(100, 100) for line in plot.lines] == ["M12.5,50 37.5,75 87.5,100"]
+    assert [area.drawn(100, 100) for area in plot.areas] == ["M12.5,22.5 37.5,70 37.5,95 12.5,55"]
+    assert [(step.left, step.right) for step in plot.steps] == [
+        (0, 0.25),
+        (0.25, 0.625),
+        (0.625, 1),
+    ]
 
 
-def test_curve_of_one_point_is_a_dot():
-    (trace,) = plotted([Point(1, 0.0)]).traces
-    assert (trace.dots, trace.band) == ([(50, 100)], "")
+def test_curve_of_one_point_is_a_dot_and_of_none_is_not_drawn():
+    plot = plotted([Point(1, 0.0)])
+    assert ([mark.place for mark in plot.marks], plot.areas) == ([(0.5, 1)], [])
+    assert plotted([]) is None

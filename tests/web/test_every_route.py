@@ -5,6 +5,7 @@ import csv
 import hashlib
 import io
 from collections import defaultdict
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
@@ -90,7 +91,10 @@ class Contest:
                 f"a={private}&b={self.entry}",
             ],
             "id": ["sealed=true"],
+            "charts.changes": ["old=1&new=1"],
         }
+        for endpoint in ("methods.profile", "methods.profile_svg", "methods_api.get_method"):
+            queries[endpoint] = [urlencode({"team": FORMULA, "name": SCRIPT})]
         self.routes = list(walk.addresses(self.app, values, queries))
 
     def walk(self, client):

@@ -41,8 +41,8 @@ def test_page_has_the_verdict_the_curves_and_every_metric(played, client):
     assert "50% of the predicted frames equal the truth" in words
     assert all(metric.label in words for metric in METRICS.values())
     assert "FVD (weak reference) Not run. The site's judge has no PyTorch." in words
-    assert 'class="band subject"' in page
-    assert 'class="curve baseline"' in page
+    assert 'class="area as-subject"' in page
+    assert 'class="trace as-rival"' in page
     assert re.findall('data-footage="(.*?)"', page) == [f"{played.replay('dev')}/footage"]
 
 

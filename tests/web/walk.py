@@ -15,12 +15,13 @@ PASSING = re.compile(rb'(?:csrf_token" value|data-csrf[a-z-]*)="[^"]+|\d+ \w+ ag
 
 
 def addresses(app, values, queries):
-    """Every GET route with each of the `values` of its parts, and the `queries` for each part."""
+    """Every GET route with each of the `values` of its parts, and the `queries` for it or them."""
     build = app.url_map.bind("localhost").build
     for rule in app.url_map.iter_rules():
         if "GET" in rule.methods:
             parts = sorted(rule.arguments)
-            asked = ["", *(query for part in parts for query in queries.get(part, ()))]
+            keys = [rule.endpoint, *parts]
+            asked = ["", *(query for key in keys for query in queries.get(key, ()))]
             for chosen in product(*(values[part] for part in parts)):
                 path = build(rule.endpoint, dict(zip(parts, chosen, strict=True)), "GET")
                 yield from ((rule.endpoint, f"{path}?{query}".rstrip("?")) for query in asked)

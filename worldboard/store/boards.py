@@ -1,7 +1,7 @@
 """Leaderboards as readers see them. Workers rank them; this only fetches the rows."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
@@ -165,26 +165,33 @@ def leaders(
     with site.consistent() as session:
         named = tuple_(col(Version.slug), col(Version.number)).in_(names)
         versions = {(it.slug, it.number): it for it in session.exec(select(Version).where(named))}
-        found = [Board(site, session, versions[name]) for name in names]
-        keys = [(board.version.id, board.lens.key) for board in found]
-        main = select(Ranking).where(tuple_(col(Ranking.version_id), col(Ranking.view)).in_(keys))
-        ranked = {each.version_id: each for each in session.exec(main.options(_WITHOUT_LEADS))}
-        entries = select(Entry.submission_id).where(col(Entry.version_id).in_(ranked))
-        on_a_board = set(session.connection().scalars(entries))
-        for board in found:
-            board._ranking = ranked.get(board.version.id)
-            board.places = [place for place in board._ranked if place.submission in on_a_board]
-        ids = [place.submission for board in found for place in board.places[:limit]]
-        facts = _facts(session, ids, THE_BOARD, measures=True)
+        in_order = [versions[name] for name in names]
+        found = excerpts(site, session, in_order, lambda places: places[:limit])
         return [
-            schemas.Leaderboard(
-                **dict(board.head),
-                entries=board._entries(board.places[:limit], facts),
-                humans=None,
-                next=None,
-            )
-            for board in found
+            schemas.Leaderboard(**dict(board.head), entries=entries, humans=None, next=None)
+            for board, entries in found
         ]
+
+
+def excerpts(
+    site: Site,
+    session: Session,
+    versions: Sequence[Version],
+    pick: Callable[[list[Place]], list[Place]],
+) -> list[tuple[Board, list[schemas.Entry]]]:
+    """The board of each version with the entries that are picked, in three queries for them all."""
+    found = [Board(site, session, version) for version in versions]
+    keys = [(board.version.id, board.lens.key) for board in found]
+    main = select(Ranking).where(tuple_(col(Ranking.version_id), col(Ranking.view)).in_(keys))
+    ranked = {each.version_id: each for each in session.exec(main.options(_WITHOUT_LEADS))}
+    entries = select(Entry.submission_id).where(col(Entry.version_id).in_(ranked))
+    on_a_board = set(session.connection().scalars(entries))
+    for board in found:
+        board._ranking = ranked.get(board.version.id)
+        board.places = [place for place in board._ranked if place.submission in on_a_board]
+    ids = [place.submission for board in found for place in pick(board.places)]
+    facts = _facts(session, ids, THE_BOARD, measures=True)
+    return [(board, board._entries(pick(board.places), facts)) for board in found]
 
 
 def groups(
