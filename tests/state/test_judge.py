@@ -10,8 +10,8 @@ import pytest
 from tests.state.playing import calls_of, judged, perfect, trajectory, two_games, windows_of
 from tests.video.playing import Script, _Forgiving
 from worldboard.limits import MIB
+from worldboard.tracks._outputs import as_base64
 from worldboard.tracks.state import track
-from worldboard.tracks.state._protocol import encode
 from worldboard.tracks.state._publishing import Source, build
 
 PREDICT = {"tool": "predict"}
@@ -100,7 +100,7 @@ def test_model_hears_no_scenario_and_no_episode_id(dataset):
 
 
 def packed(states, **more):
-    return {"tool": "predict_packed", "args": {"states": encode(np.float32(states)), **more}}
+    return {"tool": "predict_packed", "args": {"states": as_base64(np.float32(states)), **more}}
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def packed(states, **more):
         (packed(np.zeros((20, 3, 3))), "each window needs 960"),
         (packed(np.zeros((4, 20, 4, 3))), "1 to 3 whole windows"),
         (packed(np.full((20, 4, 3), np.nan)), "NaN"),
-        (packed(np.zeros((20, 4, 3)), terminals=encode(np.zeros(40, "f4"))), "Give as many"),
+        (packed(np.zeros((20, 4, 3)), terminals=as_base64(np.zeros(40, "f4"))), "Give as many"),
     ],
 )
 def test_bad_call_is_explained_and_changes_nothing(dataset, call, words):

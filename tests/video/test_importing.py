@@ -183,7 +183,7 @@ def test_bad_episodes_are_left_out_with_a_note(tmp_path):
 
 ONE_VIDEO = f"videos/{CAMERA}/chunk-000/file-000.mp4"
 FAULTS = {
-    "unknown setting": ({}, {"horizn": 8}, "no setting `horizn` for video. Did you mean `horizon`"),
+    "unknown setting": ({}, {"horizn": 8}, "no setting 'horizn'. Did you mean `horizon`"),
     "not a number": ({}, {"context": "2.5"}, "whole number, 1 or more"),
     "bad size": ({}, {"size": "big"}, "such as 128x72"),
     "huge size": ({}, {"size": 9000}, "smaller `size`"),

@@ -14,7 +14,7 @@ from huggingface_hub import constants
 
 from tests.video.test_importing import SHORT, SPANS, WRIST, check, film, imported, lerobot
 from worldboard.errors import DatasetError
-from worldboard.tracks.video._importing import locate
+from worldboard.tracks import locate_data
 
 COMMIT = "c0ffee00" * 5
 _PATH = re.compile(r"(?:/api)?/datasets/([^/]+/[^/]+)(?:/(revision|tree|resolve)/([^/]+)/?(.*))?")
@@ -79,7 +79,7 @@ def hub(tmp_path, monkeypatch):
 @pytest.mark.parametrize("text", ["lab/arm", "hf://datasets/lab/arm@v3.0"])
 def test_a_hub_id_imports_with_only_the_camera_that_is_used(hub, text):
     hub.repositories["lab/arm"] = lerobot()
-    folder = locate(text)
+    folder = locate_data(text)
     assert hub.fetched == {"meta/info.json"}
     check(imported(folder, **SHORT)[0], SPANS)
     assert not any(WRIST in name for name in hub.fetched)
@@ -87,19 +87,19 @@ def test_a_hub_id_imports_with_only_the_camera_that_is_used(hub, text):
 
 def test_a_large_data_set_is_sampled_from_a_few_of_its_files(hub):
     hub.repositories["lab/arm"] = lerobot([(10, 10)] * 12)
-    recordings, notes = imported(locate("lab/arm"), **SHORT, rollouts=12)
+    recordings, notes = imported(locate_data("lab/arm"), **SHORT, rollouts=12)
     assert len(recordings) == 12 and "12 of 24 episodes" in notes
     assert sum(name.endswith(".mp4") for name in hub.fetched) == 8
 
 
 def test_plain_videos_on_the_hub_import(hub):
     hub.repositories["lab/clips"] = {"train/a.mp4": film(0, 30), "train/b.mp4": film(30, 30)}
-    check(imported(locate("lab/clips"), **SHORT)[0], [(0, 30), (30, 60)], has_actions=False)
+    check(imported(locate_data("lab/clips"), **SHORT)[0], [(0, 30), (30, 60)], has_actions=False)
 
 
 def test_a_folder_wins_over_a_hub_id(hub, tmp_path):
     (tmp_path / "lab" / "arm").mkdir(parents=True)
-    assert locate("lab/arm").resolve() == tmp_path / "lab" / "arm"
+    assert locate_data("lab/arm").resolve() == tmp_path / "lab" / "arm"
 
 
 @pytest.mark.parametrize(
@@ -116,4 +116,4 @@ def test_a_folder_wins_over_a_hub_id(hub, tmp_path):
 def test_what_the_hub_cannot_give_is_explained(hub, text, cause):
     hub.repositories["lab/text"] = {"README.md": b""}
     with pytest.raises(DatasetError, match=cause):
-        locate(text)
+        locate_data(text)

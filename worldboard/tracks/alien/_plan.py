@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from worldboard.errors import DatasetError
-from worldboard.tracks._plans import bad_setting, has_plan, not_among, read_plan, settings_of
+from worldboard.tracks._plans import has_plan, read_plan
+from worldboard.tracks._settings import check_names, chosen_for, settings_of
 from worldboard.tracks.alien._worlds import WorldName
 
 _TABLE = "alien"
@@ -45,18 +45,11 @@ SETTINGS = settings_of(Plan)
 
 
 def recognises(path: Path) -> bool:
-    return has_plan(path, _TABLE) or (path.is_file() and path.name == f"{_TABLE}.toml")
+    return has_plan(path, _TABLE) or (path.is_file() and path.name.lower() == f"{_TABLE}.toml")
 
 
 def read(path: Path, settings: Mapping[str, object]) -> Plan:
     """`settings` go ahead of the file's. Raises DatasetError."""
     given = {**read_plan(path, _TABLE), **settings}
-    for name, value in given.items():
-        if name not in SETTINGS:
-            raise DatasetError(f"There is no setting {not_among(name, SETTINGS)}")
-        if isinstance(value, bool) and Plan.model_fields[name].annotation is not bool:
-            raise DatasetError(f"`{name}` cannot be true or false. It is: {SETTINGS[name]}.")
-    try:
-        return Plan.model_validate(given)
-    except ValidationError as error:
-        raise bad_setting(error, SETTINGS) from None
+    check_names(given, SETTINGS)
+    return chosen_for(Plan, given)

@@ -94,17 +94,17 @@ class Alien(Track):
         return Trajectory(case, agent).judge()
 
     def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
-        from worldboard.tracks.alien._pooling import refined
+        from worldboard.tracks.alien._diagnostics import refine
 
-        return refined(result, played, Rules.model_validate(rules))
+        return refine(result, played, Rules.model_validate(rules))
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
-        from worldboard.tracks.alien._report import charts
+        from worldboard.tracks.alien._charts import charts
 
         return charts(result, Rules.model_validate(rules))
 
     def cost_charts(self, cost: Mapping[str, float]) -> Sequence[Chart]:
-        from worldboard.tracks.alien._report import token_charts
+        from worldboard.tracks.alien._charts import token_charts
 
         return token_charts(cost)
 

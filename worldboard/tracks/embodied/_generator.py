@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from worldboard.errors import DatasetError
 from worldboard.limits import Limits
 from worldboard.tracks import PUBLIC_SECRET, Dataset, Episode, Split, draw_seed
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.embodied._briefing import PHASE
-from worldboard.tracks.embodied._dice import Dice
 from worldboard.tracks.embodied._histories import chronicle
 from worldboard.tracks.embodied._layouts import KINDS, lay_out
 from worldboard.tracks.embodied._routes import shortest_steps
@@ -106,7 +106,8 @@ def _episode(
         files=(f"{split}/{task}/{run}.json",),
         groups={"kind": kind, "orientation": orientation},
     )
-    return episode, draw_scenario(kind, Dice(secret, "scenario", *labels)).oriented(orientation)
+    dice = Dice(secret, "scenario", *labels, width=32)
+    return episode, draw_scenario(kind, dice).oriented(orientation)
 
 
 def _dataset(drawn: Sequence[tuple[Episode, Scenario]], rules: Rules) -> Dataset:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from worldboard.tracks.embodied._dice import Dice
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.embodied._layouts import Tree
 from worldboard.tracks.embodied._scenario import Event, Shape
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from worldboard._core import clearing_overlap
-from worldboard.tracks.embodied._dice import Dice
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.embodied._scenario import Place, Shape
 
 TRUNKS = {"single": 1, "double": 2, "pocket": 3, "thicket": 5}

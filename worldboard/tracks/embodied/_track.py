@@ -30,7 +30,7 @@ class Embodied(Track):
     name = "embodied"
     scorer_version = 1
     aggregation = Aggregation("mean", floor=0.0, ceiling=1.0)
-    shipped = (ShippedBenchmark("clearing", make_clearing),)
+    shipped = (ShippedBenchmark("clearing", make_clearing, slow_baselines=True),)
     kits = (
         Kit(
             "grounded",
@@ -54,12 +54,12 @@ class Embodied(Track):
     )
 
     def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
-        from worldboard.tracks.embodied._report import with_shares_of_all
+        from worldboard.tracks.embodied._diagnostics import refine
 
-        return with_shares_of_all(result, played)
+        return refine(result, played)
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
-        from worldboard.tracks.embodied._report import charts
+        from worldboard.tracks.embodied._charts import charts
 
         return charts(result)
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from worldboard.errors import DatasetError
-from worldboard.tracks._plans import bad_setting, has_plan, not_among, read_plan, settings_of
+from worldboard.tracks._plans import has_plan, read_plan
+from worldboard.tracks._settings import check_names, chosen_for, not_among, settings_of
 from worldboard.tracks.research._rules import STARTER_PACKAGES, Terms
 from worldboard.tracks.research._tasks import Task, all_tasks
 
@@ -46,18 +47,11 @@ def recognises(path: Path) -> bool:
 def read(path: Path | None, settings: Mapping[str, str]) -> Plan:
     """`settings` go ahead of the file's. Raises DatasetError."""
     given = {**(read_plan(path, _TABLE) if path else {}), **settings}
-    for name, value in given.items():
-        if name not in SETTINGS:
-            raise DatasetError(f"There is no setting {not_among(name, SETTINGS)}")
-        if name in _LISTS and isinstance(value, str):
+    check_names(given, SETTINGS)
+    for name in _LISTS:
+        if isinstance(value := given.get(name), str):
             given[name] = [] if value == "none" else value.replace(",", " ").split()
-        elif isinstance(value, bool) and name != "control":
-            raise DatasetError(f"`{name}` cannot be true or false. It is: {SETTINGS[name]}.")
-    chosen = {name: given.pop(name) for name in _Choice.model_fields if name in given}
-    try:
-        choice, terms = _Choice.model_validate(chosen), Terms.model_validate(given)
-    except ValidationError as error:
-        raise bad_setting(error, SETTINGS) from None
+    choice, terms = chosen_for(_Choice, given), chosen_for(Terms, given)
     if terms.control and (lacking := sorted({*STARTER_PACKAGES} - {*terms.packages})):
         raise DatasetError(
             f"The starters import {', '.join(lacking)}, which `packages` leaves out. Add them, or "

@@ -94,12 +94,12 @@ class Research(Track):
         return judge(case, agent)
 
     def refine(self, result: "Result", played: Played, rules: Mapping[str, Any]) -> "Result":
-        from worldboard.tracks.research._report import with_gain
+        from worldboard.tracks.research._diagnostics import refine
 
-        return with_gain(result, played)
+        return refine(result, played)
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
-        from worldboard.tracks.research._report import charts
+        from worldboard.tracks.research._charts import charts
 
         return charts(result, Rules.model_validate(rules))
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldboard.tracks import Episode
+from worldboard.tracks._outputs import as_npy
 from worldboard.tracks.state._storage import Label, folder_name, load
 
 _README = """\
@@ -120,9 +121,5 @@ def _npz(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for name, array in arrays.items():
-            saved = io.BytesIO()
-            np.save(saved, array)
-            archive.writestr(
-                zipfile.ZipInfo(f"{name}.npy"), saved.getvalue(), zipfile.ZIP_DEFLATED, 1
-            )
+            archive.writestr(zipfile.ZipInfo(f"{name}.npy"), as_npy(array), zipfile.ZIP_DEFLATED, 1)
     return file.getvalue()

@@ -2,22 +2,18 @@
 
 import base64
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from worldboard.protocol import Agent, AgentLost, Arguments, Json, Tool
 from worldboard.states._scoring import copy_last
 from worldboard.states._windows import SCORED_CHANNELS, STEPS, Floats, Windows
+from worldboard.tracks._outputs import LARGEST_CALL_BYTES, LARGEST_FLOAT, BadCall, as_base64
 
 PHASE = "predict"
 SPARE_CALLS = 8
-_CALL_BYTES = 700_000
-"""In base64 they stay within the 1 MiB of a call."""
 MOST_ENTITIES = 2048
-_LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
 class _Predict(Arguments):
@@ -81,26 +77,18 @@ def ask_for(game: str, windows: Windows, agent: Agent, *, quoting: bool) -> dict
                 answer.take_rows(call.args.get("rows", []), call.args.get("ends_at"))
             else:
                 answer.take_packed(call.args["states"], call.args.get("terminals"))
-        except _BadCall as fault:
+        except BadCall as fault:
             phase.refuse(cause := f"window {windows.ids[answer.taken]}: {fault}")
     return {"states": answer.states, "terminals": answer.terminals}
 
 
 def calls_for(states: Floats, terminals: Floats) -> Iterator[Json]:
     """What a program with this prediction would say."""
-    at_once = _CALL_BYTES // (states[0].nbytes + terminals[0].nbytes)
+    at_once = LARGEST_CALL_BYTES // (states[0].nbytes + terminals[0].nbytes)
     for first in range(0, len(states), at_once):
         part = slice(first, first + at_once)
-        args = {"states": encode(states[part]), "terminals": encode(terminals[part])}
+        args = {"states": as_base64(states[part]), "terminals": as_base64(terminals[part])}
         yield {"tool": PREDICT_PACKED.name, "args": args}
-
-
-def encode(array: NDArray[Any]) -> str:
-    return base64.b64encode(array.tobytes()).decode()
-
-
-class _BadCall(Exception):
-    """Its text goes back to the model, and nothing has changed."""
 
 
 class _Answer:
@@ -115,10 +103,10 @@ class _Answer:
 
     def tensors(self) -> Json:
         if self._tensors_shown:
-            raise _BadCall("`inputs` shows the tensors once. Now answer the windows.")
+            raise BadCall("`inputs` shows the tensors once. Now answer the windows.")
         self._tensors_shown = True
         inputs = {
-            name: {"shape": array.shape, "dtype": array.dtype.name, "data": encode(array)}
+            name: {"shape": array.shape, "dtype": array.dtype.name, "data": as_base64(array)}
             for name, array in self._windows.inputs().items()
         }
         return {"ids": self._windows.ids, "inputs": inputs}
@@ -126,10 +114,10 @@ class _Answer:
     def take_rows(self, rows: list[list[float]], ends_at: int | None) -> None:
         entities = self._windows.entities
         for number, row in enumerate(rows, 1):
-            if len(row) != 2 + SCORED_CHANNELS or max(map(abs, row)) > _LARGEST_FLOAT:
-                raise _BadCall(f"row {number} must be five numbers: [slot, step, x, y, alive].")
+            if len(row) != 2 + SCORED_CHANNELS or max(map(abs, row)) > LARGEST_FLOAT:
+                raise BadCall(f"row {number} must be five numbers: [slot, step, x, y, alive].")
             if row[0] not in range(entities) or row[1] not in range(1, STEPS + 1):
-                raise _BadCall(
+                raise BadCall(
                     f"row {number} is for slot {row[0]:g} and step {row[1]:g}. Give a slot from 0 "
                     f"to {entities - 1}, then a step from 1 to {STEPS}."
                 )
@@ -143,7 +131,7 @@ class _Answer:
         given = self._decode("states", states, self.states.shape[1:])
         ends = None if terminals is None else self._decode("terminals", terminals, (STEPS,))
         if ends is not None and len(ends) != len(given):
-            raise _BadCall(
+            raise BadCall(
                 f"`states` has {len(given)} windows and `terminals` {len(ends)}. Give as many."
             )
         part = slice(self.taken, self.taken + len(given))
@@ -155,17 +143,17 @@ class _Answer:
         try:
             data = base64.b64decode(text, validate=True)
         except ValueError:
-            raise _BadCall(f"`{name}` is not base64. Give it padded, on one line.") from None
+            raise BadCall(f"`{name}` is not base64. Give it padded, on one line.") from None
         size, left = 4 * int(np.prod(shape)), len(self._windows) - self.taken
         if len(data) % size or not 0 < len(data) // size <= left:
-            raise _BadCall(
+            raise BadCall(
                 f"`{name}` has {len(data):,} bytes, and each window needs {size:,}: float32 "
                 f"{list(shape)}. Send 1 to {left} whole windows."
             )
         tensor = np.frombuffer(data, "<f4").reshape(-1, *shape)
         if not (finite := np.isfinite(tensor)).all():
             row, step = np.argwhere(~finite)[0, :2]
-            raise _BadCall(
+            raise BadCall(
                 f"`{name}` has a NaN or an infinity for {self._windows.ids[self.taken + row]}, at "
                 f"step {step + 1}. Give finite numbers, also for dead and unused entities."
             )

@@ -1,13 +1,10 @@
 """An organiser's episodes as a data set. They pass through the disk, so memory stays flat."""
 
 import math
-import os
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import IO
 
 from worldboard.errors import DatasetError
 from worldboard.states import Trajectory
@@ -43,28 +40,24 @@ class _Pile:
     """A task's windows, waiting until it is known how many batches they make."""
 
     task: Task
-    scratch: IO[bytes]
     entities: int = 0
     veil: bool = False
     off_the_field: int = 0
     """Windows whose positions seem to be in other units."""
-    places: list[tuple[int, int]] = field(default_factory=list)
+    windows: Spool = field(default_factory=Spool)
     scenarios: list[str | None] = field(default_factory=list)
     unborn: list[Flags] = field(default_factory=list)
 
     def add(self, window: Windows, unborn: Flags) -> None:
-        data = dump(window)
-        self.places.append((len(data), self.scratch.tell()))
+        self.windows[str(len(self.windows))] = dump(window)
         self.scenarios.append(window.scenarios[0])
         self.unborn.append(unborn)
         self.off_the_field += _is_off_the_field(window)
-        self.scratch.write(data)
         self.entities = max(self.entities, window.entities)
 
     def shelve(self, shelf: Shelf, split: Split, runs: int) -> None:
-        self.scratch.flush()
         for run, dealt in enumerate(deal(self.scenarios, runs)):
-            windows = [load(os.pread(self.scratch.fileno(), *self.places[at])) for at in dealt]
+            windows = [load(self.windows[str(at)]) for at in dealt]
             if self.veil:
                 windows = [
                     veiled(join([each], self.entities), self.unborn[at])
@@ -74,7 +67,7 @@ class _Pile:
 
     @property
     def fewest_runs(self) -> int:
-        return math.ceil(len(self.places) / min(_MOST_WINDOWS, _MOST_SLOTS // self.entities))
+        return math.ceil(len(self.windows) / min(_MOST_WINDOWS, _MOST_SLOTS // self.entities))
 
 
 def build(
@@ -84,45 +77,37 @@ def build(
     shelf, left_out = Shelf(Spool()), Counter[str]()
     samples: list[_Pile] = []
     ranked: list[_Pile] = []
-    with tempfile.TemporaryFile() as scratch:
-        for game, own in groupby(sources, key=lambda source: source.game):
-            sample, *tasks = _pile_up(game, own, scratch, left_out, hidden=hidden)
-            samples += [sample] * bool(sample.places)
-            ranked += [each for each in tasks if each.places]
-        if not ranked:
-            raise DatasetError(
-                f"No window is left to score. {_reasons(left_out)} Give episodes of more than "
-                f"{CONTEXT} frames, in which something is mutable."
-            )
-        usual = min(_USUAL_RUNS, *(len(each.places) for each in ranked))
-        runs = max(usual, *(each.fewest_runs for each in ranked))
-        for pile in samples:
-            pile.shelve(shelf, "dev", 1)
-        for pile in ranked:
-            pile.shelve(shelf, "test" if hidden else "dev", runs)
+    for game, own in groupby(sources, key=lambda source: source.game):
+        sample, *tasks = _pile_up(game, own, left_out, hidden=hidden)
+        samples += [sample] * bool(sample.windows)
+        ranked += [each for each in tasks if each.windows]
+    if not ranked:
+        raise DatasetError(
+            f"No window is left to score. {_reasons(left_out)} Give episodes of more than "
+            f"{CONTEXT} frames, in which something is mutable."
+        )
+    usual = min(_USUAL_RUNS, *(len(each.windows) for each in ranked))
+    runs = max(usual, *(each.fewest_runs for each in ranked))
+    for pile in samples:
+        pile.shelve(shelf, "dev", 1)
+    for pile in ranked:
+        pile.shelve(shelf, "test" if hidden else "dev", runs)
     sentences = [_introduce(ranked), _on_units(ranked), *notes, _reasons(left_out)]
     return shelf.dataset(title, " ".join(filter(None, sentences)))
 
 
 def _pile_up(
-    game: str,
-    sources: Iterable[Source],
-    scratch: IO[bytes],
-    left_out: Counter[str],
-    *,
-    hidden: bool,
+    game: str, sources: Iterable[Source], left_out: Counter[str], *, hidden: bool
 ) -> list[_Pile]:
     """The public samples, the test windows and the scenarios' windows."""
-    piles = sample, test, staged = [
-        _Pile(Task(game, each), scratch) for each in (False, False, True)
-    ]
+    piles = sample, test, staged = [_Pile(Task(game, each)) for each in (False, False, True)]
     screen, entities = Screen(), 0
     for source in sources:
         pile, entities = staged if source.scenarios else test, max(entities, source.entities or 0)
         for trajectory in source.trajectories:
             # No secret chooses the samples, so importing again shows no more.
-            wanted = min(_MOST_SAMPLES, math.ceil(len(test.places) / _WINDOWS_FOR_A_SAMPLE))
-            public = hidden and pile is test and len(sample.places) < wanted
+            wanted = min(_MOST_SAMPLES, math.ceil(len(test.windows) / _WINDOWS_FOR_A_SAMPLE))
+            public = hidden and pile is test and len(sample.windows) < wanted
             if (window := window_of(trajectory)) is None:
                 left_out[f"as they have {CONTEXT} frames or fewer"] += 1
                 continue
@@ -145,7 +130,7 @@ def _pile_up(
 
 
 def _introduce(ranked: Sequence[_Pile]) -> str:
-    windows = sum(len(each.places) for each in ranked)
+    windows = sum(len(each.windows) for each in ranked)
     games = ", ".join(dict.fromkeys(each.task.game for each in ranked))
     veil = " Slots in which nothing has lived yet are blank, as they could tell what will spawn."
     return (
@@ -162,7 +147,7 @@ def _is_off_the_field(window: Windows) -> bool:
 
 
 def _on_units(ranked: Sequence[_Pile]) -> str:
-    far = [each.task.game for each in ranked if 2 * each.off_the_field > len(each.places)]
+    far = [each.task.game for each in ranked if 2 * each.off_the_field > len(each.windows)]
     return bool(far) * (
         f"Positions lie far outside 0..1 in {', '.join(dict.fromkeys(far))}. The composite tells "
         "no errors over 1 apart, so divide x and y by the field's size before importing."

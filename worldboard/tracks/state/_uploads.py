@@ -1,16 +1,16 @@
 """Submissions that are predicted states."""
 
 import io
-import os
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any
 
 import numpy as np
 
-from worldboard.protocol import AgentLost, Channel, Json
+from worldboard.protocol import Channel
 from worldboard.states._windows import SCORED_CHANNELS, STEPS
 from worldboard.tracks import Episode, FileSubmissions
+from worldboard.tracks._outputs import StandIn, as_npy
+from worldboard.tracks._spool import Spool
 from worldboard.tracks.state._handout import handout
 from worldboard.tracks.state._protocol import calls_for
 from worldboard.tracks.state._storage import Label
@@ -47,35 +47,14 @@ class PredictionUploads(FileSubmissions):
 
         labels = {position: Label.of(episode) for position, episode in episodes.items()}
         expected = Expected(labels.values())
-        with tempfile.TemporaryFile() as scratch:
-            places: dict[str, tuple[int, int]] = {}
-            for row in read_predictions(upload, expected):
-                data = expected.take(row).tobytes()
-                places[row.id] = len(data), scratch.tell()
-                scratch.write(data)
-            expected.check_whole()
-            scratch.flush()
-            for position, label in labels.items():
-                rows = b"".join(os.pread(scratch.fileno(), *places[id]) for id in label.ids)
-                width, piece = label.entities * SCORED_CHANNELS + 1, io.BytesIO()
-                np.save(piece, np.frombuffer(rows, np.float32).reshape(-1, STEPS, width))
-                yield position, piece.getvalue()
+        taken = Spool()
+        for row in read_predictions(upload, expected):
+            taken[row.id] = expected.take(row).tobytes()
+        expected.check_whole()
+        for position, label in labels.items():
+            rows = np.frombuffer(b"".join(taken[id] for id in label.ids), np.float32)
+            yield position, as_npy(rows.reshape(-1, STEPS, label.entities * SCORED_CHANNELS + 1))
 
     def stand_in(self, piece: bytes) -> Channel:
-        return _StandIn(piece)
-
-
-class _StandIn:
-    """The judge asks in the order of the piece, so it has no need to listen."""
-
-    def __init__(self, piece: bytes) -> None:
         rows = np.load(io.BytesIO(piece))
-        self._calls = calls_for(rows[..., :-1], rows[..., -1])
-
-    def send(self, message: Json) -> None:
-        pass
-
-    def receive(self) -> Json:
-        if (call := next(self._calls, None)) is None:
-            raise AgentLost("The upload has too few windows for this episode. Upload it again.")
-        return call
+        return StandIn(calls_for(rows[..., :-1], rows[..., -1]), "windows")

@@ -10,8 +10,8 @@ from worldboard import metrics
 from worldboard.errors import DatasetError
 from worldboard.limits import MIB, Limits
 from worldboard.tracks import PUBLIC_SECRET, Dataset, Episode, Split, draw_seed
+from worldboard.tracks._outputs import LARGEST_CALL_BYTES
 from worldboard.tracks.video._measures import Curve
-from worldboard.tracks.video._protocol import LARGEST_FRAME_BYTES
 from worldboard.tracks.video._rollouts import Recording, Rollout, Shape
 from worldboard.tracks.video._rules import FAMILY, Rules
 from worldboard.tracks.video._storage import dump_recording, load_recording
@@ -111,7 +111,7 @@ class Shelf:
                 "A horizon of 1 cannot rank models, as the first step is nearly free. Set "
                 "`horizon` to 2 or more."
             )
-        if rollout.truth[0].nbytes > LARGEST_FRAME_BYTES:
+        if rollout.truth[0].nbytes > LARGEST_CALL_BYTES:
             raise DatasetError(
                 f"Frames of {shape.width} by {shape.height} are too large for a model to send in "
                 "one call. Set a `size` of at most 640 by 360, or as many pixels."

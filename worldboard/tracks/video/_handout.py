@@ -1,6 +1,5 @@
 """The download that a researcher predicts from."""
 
-import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from worldboard.tracks import Episode
+from worldboard.tracks._outputs import as_npy
 from worldboard.tracks.video._rules import Rules
 from worldboard.tracks.video._storage import load_recording, rollout_ids
 
@@ -77,7 +77,7 @@ def handout(
                     arrays["context_id"] = np.array(min(rollout.id, rollout.twin_of))
             for name, array in arrays.items():
                 if array is not None:
-                    yield f"rollouts/{rollout.id}/{name}.npy", _npy(array)
+                    yield f"rollouts/{rollout.id}/{name}.npy", as_npy(array)
 
 
 def _readme(rules: Rules, with_answers: bool) -> str:
@@ -90,9 +90,3 @@ def _readme(rules: Rules, with_answers: bool) -> str:
         last=last,
         answers=_ANSWERS if with_answers else "",
     )
-
-
-def _npy(array: NDArray[Any]) -> bytes:
-    file = io.BytesIO()
-    np.save(file, array)
-    return file.getvalue()

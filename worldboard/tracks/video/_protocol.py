@@ -7,14 +7,13 @@ import numpy as np
 from pydantic import Field
 
 from worldboard.protocol import Agent, AgentLost, Arguments, Json, Tool
+from worldboard.tracks._outputs import LARGEST_FLOAT, BadCall, as_base64
 from worldboard.tracks.video._rollouts import Frames, Prediction, Rollout, Shape
 from worldboard.tracks.video._rules import FAMILY, Rules
 
 SPARE_CALLS = 8
-# A call is a line of at most 1 MiB, and these two fit in one.
-LARGEST_FRAME_BYTES = 700_000
+# So many fit in a call beside the largest frame.
 LONGEST_LATENT = 4096
-_LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
 class _Predict(Arguments):
@@ -52,7 +51,7 @@ def ask_for(rollout: Rollout, rules: Rules, agent: Agent, *, quoting: bool) -> P
     answer = _Answer(rules)
     question = {
         "shape": rollout.truth.shape[1:],
-        "context": [_encode(frame) for frame in rollout.context],
+        "context": [as_base64(frame) for frame in rollout.context],
         "actions": rollout.actions.tolist(),
     }
     while not answer.is_whole:
@@ -63,7 +62,7 @@ def ask_for(rollout: Rollout, rules: Rules, agent: Agent, *, quoting: bool) -> P
             raise _out_of_calls(None)
         try:
             answer.take(call.args)
-        except _BadCall as fault:
+        except BadCall as fault:
             phase.refuse(str(fault))
             if phase.calls_left < answer.missing:
                 raise _out_of_calls(str(fault) if quoting else None) from None
@@ -77,16 +76,12 @@ def calls_for(prediction: Prediction) -> Iterator[Json]:
     """What a model with this prediction would say."""
     for sample, frames in enumerate(prediction.frames):
         for step, frame in enumerate(frames):
-            args: Json = {"frame": _encode(frame)}
+            args: Json = {"frame": as_base64(frame)}
             if sample == step == 0:
                 args |= {"samples": len(prediction.frames), "lossy": prediction.lossy}
             if sample == 0 and prediction.latents is not None:
                 args["latent"] = prediction.latents[step].tolist()
             yield {"tool": PREDICT.name, "args": args}
-
-
-class _BadCall(Exception):
-    """Its text goes back to the model."""
 
 
 class _Answer:
@@ -112,7 +107,7 @@ class _Answer:
         return self.missing == 0
 
     def take(self, args: Json) -> None:
-        """Raises _BadCall, and then nothing has changed."""
+        """Raises BadCall, and then nothing has changed."""
         frame = _decode(args["frame"], self._rules.shape)
         samples, latent = args.get("samples"), args.get("latent") or []
         self._check_samples(samples)
@@ -135,32 +130,28 @@ class _Answer:
         if samples is None:
             return
         if not 1 <= samples <= self._rules.most_samples:
-            raise _BadCall(f"`samples` is {samples}. Give 1 to {self._rules.most_samples}.")
+            raise BadCall(f"`samples` is {samples}. Give 1 to {self._rules.most_samples}.")
         if self.taken and samples != self.samples:
-            raise _BadCall(
+            raise BadCall(
                 f"`samples` is {samples}, and this rollout began with {self.samples}. State it "
                 "with the first frame."
             )
 
     def _check_latent(self, latent: list[float]) -> None:
         if self._latents and len(latent) != len(self._latents[0]):
-            raise _BadCall(
+            raise BadCall(
                 f"`latent` has {len(latent)} numbers, and that of step 1 had "
                 f"{len(self._latents[0])}. Give as many with every frame of sample 0."
             )
-        if any(abs(value) > _LARGEST_FLOAT for value in latent):
-            raise _BadCall("`latent` has a number too large for float32. Scale it down.")
-
-
-def _encode(frame: Frames) -> str:
-    return base64.b64encode(frame.tobytes()).decode()
+        if any(abs(value) > LARGEST_FLOAT for value in latent):
+            raise BadCall("`latent` has a number too large for float32. Scale it down.")
 
 
 def _decode(text: str, shape: Shape) -> Frames:
     try:
         data = base64.b64decode(text, validate=True)
     except ValueError:
-        raise _BadCall(
+        raise BadCall(
             "`frame` is not base64. Use the standard alphabet, with padding, and no line breaks "
             "or prefix."
         ) from None
@@ -180,7 +171,7 @@ def _decode(text: str, shape: Shape) -> Frames:
     advice = likely.get(len(data), "Send uint8 pixels, row by row, at that size.")
     if data.startswith((b"\x89PNG", b"\xff\xd8\xff", b"\x93NUMPY")):
         advice = "It looks like a file: send the bare pixels."
-    raise _BadCall(
+    raise BadCall(
         f"`frame` has {len(data)} bytes, and the shape [{shape.height}, {shape.width}, "
         f"{shape.channels}] needs {size}. {advice}"
     )

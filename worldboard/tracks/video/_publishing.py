@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from worldboard._plurals import counted
 from worldboard.errors import DatasetError
 from worldboard.tracks import Dataset, Split
 from worldboard.tracks._spool import Spool
@@ -120,13 +121,9 @@ def _introduce(ranked: Table, rules: Rules) -> str:
     rollouts = sum(each.rollouts for each in filed)
     return (
         f"Predict {describe(rules.shape)} from a context and its actions: "
-        f"{_counted(rollouts, 'rollout')} from {_counted(len(filed), 'recording')}, ranked by "
+        f"{counted(rollouts, 'rollout')} from {counted(len(filed), 'recording')}, ranked by "
         f"SSIM where the scene moves, over steps {first} to {last}."
     )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _flat(table: Table) -> list[Filed]:

@@ -52,9 +52,9 @@ class Video(Track):
         return SETTINGS
 
     def fetch(self, name: str) -> Path | None:
-        from worldboard.tracks.video._importing import is_hub_id, locate
+        from worldboard.tracks.video._importing import fetch
 
-        return locate(name) if is_hub_id(name) else None
+        return fetch(name)
 
     def recognises(self, path: Path) -> bool:
         from worldboard.tracks.video._importing import recognises

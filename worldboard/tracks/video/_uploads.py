@@ -7,8 +7,9 @@ from typing import IO, Any
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.protocol import AgentLost, Channel, Json
+from worldboard.protocol import Channel
 from worldboard.tracks import Episode, FileSubmissions
+from worldboard.tracks._outputs import StandIn
 from worldboard.tracks._packing import pack, unpack
 from worldboard.tracks.video._handout import handout
 from worldboard.tracks.video._protocol import LONGEST_LATENT, calls_for
@@ -55,7 +56,12 @@ class RolloutUploads(FileSubmissions):
         next(checked, None)
 
     def stand_in(self, piece: bytes) -> Channel:
-        return _StandIn(piece)
+        header, arrays = unpack(piece)
+        predictions = (
+            Prediction(frames, latents if latents.size else None, lossy=lossy)
+            for lossy, frames, latents in zip(header["lossy"], arrays, arrays, strict=True)
+        )
+        return StandIn((call for each in predictions for call in calls_for(each)), "frames")
 
 
 def _checked(id: str, prediction: Prediction, rules: Rules) -> Prediction:
@@ -80,23 +86,3 @@ def _piece(predictions: Sequence[Prediction]) -> bytes:
     for each in predictions:
         arrays += [each.frames, none if each.latents is None else each.latents]
     return pack({"lossy": [each.lossy for each in predictions]}, arrays)
-
-
-class _StandIn:
-    """The judge asks in the order of the piece, so it has no need to listen."""
-
-    def __init__(self, piece: bytes) -> None:
-        header, arrays = unpack(piece)
-        predictions = (
-            Prediction(frames, latents if latents.size else None, lossy=lossy)
-            for lossy, frames, latents in zip(header["lossy"], arrays, arrays, strict=True)
-        )
-        self._calls = (call for each in predictions for call in calls_for(each))
-
-    def send(self, message: Json) -> None:
-        pass
-
-    def receive(self) -> Json:
-        if (call := next(self._calls, None)) is None:
-            raise AgentLost("The upload has too few frames for this episode. Upload it again.")
-        return call

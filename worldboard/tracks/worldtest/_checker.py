@@ -24,6 +24,7 @@ from worldboard.tracks.worldtest._task import (
     MaskedFrame,
     Planning,
     Rules,
+    every_click,
     load_task,
 )
 
@@ -150,7 +151,7 @@ def _replay(start: World, actions: Sequence[str]) -> list[Grid]:
 
 def _aimless_plays(size: int, steps: int, count: int, rng: Random) -> list[list[str]]:
     """Waiting, then random plays: two in three draw a tool evenly, and the third an action."""
-    clicks = [f"click {x} {y}" for y in range(size) for x in range(size)]
+    clicks = every_click(size)
     by_action = [*PLAIN_ACTIONS, *clicks]
     by_tool = [*PLAIN_ACTIONS * len(clicks), *clicks]
     pools = (by_action if play % 3 == 2 else by_tool for play in range(count))

@@ -19,6 +19,10 @@ BELIEF_LIMITS = {"max_states": 2000, "max_steps": 20_000}
 """How much of chance the judge and the checker follow in one step. Scores depend on it."""
 
 
+def every_click(size: int) -> list[str]:
+    return [f"click {x} {y}" for y in range(size) for x in range(size)]
+
+
 class Rules(BaseModel):
     """The calls that an agent has in each phase, and how its test is judged."""
 

@@ -74,7 +74,7 @@ class WorldTest(Track):
         return read_dataset(path, options)
 
     def charts(self, result: "Result", rules: Mapping[str, Any]) -> Sequence[Chart]:
-        from worldboard.tracks.worldtest._report import charts
+        from worldboard.tracks.worldtest._charts import charts
 
         return charts(result)
 

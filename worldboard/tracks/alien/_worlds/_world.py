@@ -1,5 +1,6 @@
 """What the judge needs of an alien world, whichever kind it is."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -63,11 +64,14 @@ class World(ABC):
     """Of a probe."""
     has_unprovable: ClassVar[bool]
 
-    manual: str
     examples: Sequence[Example]
-    questions: Sequence[Question]
-    rules: Sequence[Rule]
     tasks: Sequence[Task]
+
+    def __init__(self, frozen: Json) -> None:
+        self._frozen = frozen
+        self.manual: str = frozen["manual"]
+        self.questions = [Question(**question) for question in frozen["questions"]]
+        self.rules = [Rule(**rule) for rule in frozen["rules"]]
 
     @classmethod
     @abstractmethod
@@ -75,12 +79,18 @@ class World(ABC):
         """From 32 bytes, the same on every machine."""
 
     @classmethod
-    @abstractmethod
-    def load(cls, frozen: bytes) -> Self: ...
+    def load(cls, frozen: bytes) -> Self:
+        try:
+            return cls(json.loads(frozen))
+        except (KeyError, TypeError, ValueError) as error:
+            raise ValueError(
+                f"This is no frozen Alien{cls.name.title()} world ({error}). Use a version's own "
+                "file."
+            ) from error
 
-    @abstractmethod
     def freeze(self) -> bytes:
         """JSON with all that decides a score, so that `load` draws nothing."""
+        return json.dumps(self._frozen, sort_keys=True, separators=(",", ":")).encode()
 
     @abstractmethod
     def probe(self, source: str) -> Json:

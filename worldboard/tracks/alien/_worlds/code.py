@@ -5,7 +5,7 @@ from typing import Self
 
 from worldboard import _core
 from worldboard.protocol import Json
-from worldboard.tracks.alien._worlds._world import Example, Question, Rule, Task, World
+from worldboard.tracks.alien._worlds._world import Example, Task, World
 
 FAULT = "The program faulted."
 """The one error that the world gives."""
@@ -18,10 +18,7 @@ class CodeWorld(World):
     has_unprovable = False
 
     def __init__(self, frozen: Json) -> None:
-        self._frozen = frozen
-        self.manual = frozen["manual"]
-        self.questions = [Question(**question) for question in frozen["questions"]]
-        self.rules = [Rule(**rule) for rule in frozen["rules"]]
+        super().__init__(frozen)
         self._language = _core.AlienCodeRules(json.dumps({r.id: r.value for r in self.rules}))
         self.examples = [Example(source, self.probe(source)) for source in frozen["examples"]]
         self.tasks = [_task(number, task) for number, task in enumerate(frozen["tasks"], 1)]
@@ -38,18 +35,6 @@ class CodeWorld(World):
             "questions": list(map(_question, json.loads(_core.aliencode_catalogue()))),
         }
         return cls(shared | json.loads(_core.aliencode_draw(key)))
-
-    @classmethod
-    def load(cls, frozen: bytes) -> Self:
-        try:
-            return cls(json.loads(frozen))
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(
-                f"This is no frozen AlienCode world ({error}). Use a version's own file."
-            ) from error
-
-    def freeze(self) -> bytes:
-        return json.dumps(self._frozen, sort_keys=True, separators=(",", ":")).encode()
 
     def probe(self, source: str) -> Json:
         output, failed, syntax = self._language.probe(_well_formed(source))

@@ -6,7 +6,7 @@ from typing import Self
 
 from worldboard import _core
 from worldboard.protocol import Json
-from worldboard.tracks.alien._worlds._world import Example, Question, Rule, Task, World
+from worldboard.tracks.alien._worlds._world import Example, Task, World
 
 
 class LogicWorld(World):
@@ -16,13 +16,10 @@ class LogicWorld(World):
     has_unprovable = True
 
     def __init__(self, frozen: Json) -> None:
-        self._frozen = frozen
+        super().__init__(frozen)
         self._system = _core.AlienLogicSystem(frozen["system"])
         self._certificates = {task["id"]: task["certificate"] for task in frozen["tasks"]}
-        self.manual = frozen["manual"]
         self.examples = [Example(source, self.probe(source)) for source in frozen["examples"]]
-        self.questions = [Question(**question) for question in frozen["questions"]]
-        self.rules = [Rule(**rule) for rule in frozen["rules"]]
         self.tasks = [_task(task) for task in frozen["tasks"]]
 
     @classmethod
@@ -33,18 +30,6 @@ class LogicWorld(World):
             "questions": [_question(*place) for place in _core.alienlogic_questions()],
         }
         return cls(shared | json.loads(_core.alienlogic_draw(key)))
-
-    @classmethod
-    def load(cls, frozen: bytes) -> Self:
-        try:
-            return cls(json.loads(frozen))
-        except (KeyError, TypeError, ValueError) as error:
-            raise ValueError(
-                f"This is no frozen AlienLogic world ({error}). Use a version's own file."
-            ) from error
-
-    def freeze(self) -> bytes:
-        return json.dumps(self._frozen, sort_keys=True, separators=(",", ":")).encode()
 
     def probe(self, source: str) -> Json:
         try:

@@ -1,6 +1,5 @@
 """What a replay shows beyond what the agent saw. The agent's own lines are never decoded here."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import accumulate
@@ -8,6 +7,7 @@ from typing import IO
 
 from worldboard.errors import InputError
 from worldboard.tracks import Case
+from worldboard.tracks._footage import as_line, world_message
 from worldboard.tracks.embodied._scenario import Place, Scenario
 
 _STEP = re.compile(r"(-?[0-9]{1,4}),(-?[0-9]{1,4})")
@@ -40,13 +40,12 @@ def truth(case: Case, transcript: IO[bytes], part: str) -> Iterator[bytes]:
             "walked": world.walked_mm,
             "across": world.is_across,
         }
-        yield json.dumps(line).encode() + b"\n"
+        yield as_line(**line)
 
 
 def _steps_taken(transcript: IO[bytes]) -> Iterator[Place]:
     for line in transcript:
-        if line.startswith(b'{"world":'):
-            message = json.loads(line)["world"]
+        if message := world_message(line):
             reply = message.get("data", {})
             if reply.get("accepted") and message["error"] is None:
                 yield reply["east_mm"], reply["north_mm"]

@@ -1,10 +1,10 @@
 """What an organiser may choose about an import."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from worldboard.errors import DatasetError
+from worldboard.tracks._settings import whole_number
 
 SETTINGS = {
     "games": "the games to take, with commas between (default: all)",
@@ -27,9 +27,7 @@ class Settings:
             if not games:
                 raise DatasetError("`games` is empty. Set their names, as in games=pong,snake.")
         if "episodes" in given:
-            text = given["episodes"].strip()
-            if not re.fullmatch(r"[0-9]{1,9}", text) or not (episodes := int(text)):
-                raise DatasetError(f"`episodes` is {text!r}. Set a whole number, 1 or more.")
+            episodes = whole_number("episodes", given["episodes"].strip(), 1)
         return cls(games, episodes)
 
     def takes(self, game: str) -> bool:

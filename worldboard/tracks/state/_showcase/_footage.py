@@ -4,7 +4,6 @@ The first line describes the batch, and a line follows for each window. Then eac
 judge took comes after {"answers": INDEX}, as it is in the transcript, for the browser to decode.
 """
 
-import json
 from collections.abc import Iterator
 from typing import IO
 
@@ -14,7 +13,8 @@ from worldboard import games
 from worldboard.games._info import slots
 from worldboard.states._windows import SCORED_CHANNELS, Windows
 from worldboard.tracks import Case
-from worldboard.tracks.state._protocol import encode
+from worldboard.tracks._footage import as_line, is_call, world_message
+from worldboard.tracks._outputs import as_base64
 from worldboard.tracks.state._storage import Label, load
 
 _MOST_SLOTS = 64 * 52
@@ -27,13 +27,13 @@ def footage(case: Case, transcript: IO[bytes], _part: str) -> Iterator[bytes]:
     label = Label.of(case.episode)
     ids = label.ids[: max(1, _MOST_SLOTS // max(1, label.entities))]
     windows = load(*case.files.values()) if case.files else None
-    yield _line(entities=label.entities, windows=len(label.ids))
+    yield as_line(entities=label.entities, windows=len(label.ids))
     for row, id in enumerate(ids):
-        yield _line(id=id, **(_scene(case.episode.family, windows, row) if windows else {}))
+        yield as_line(id=id, **(_scene(case.episode.family, windows, row) if windows else {}))
     for index, call in _taken_calls(transcript):
         if index >= len(ids):
             break
-        yield _line(answers=index)
+        yield as_line(answers=index)
         yield call
 
 
@@ -48,8 +48,8 @@ def _scene(game: str, windows: Windows, row: int) -> dict[str, object]:
         sizes = np.where(last[:, 2:3] > 0.5, last[:, _HALF_SIZE_IN_STATE], usual)
     return {
         "scenario": windows.scenarios[row],
-        "frames": encode(frames),
-        "sizes": encode(sizes),
+        "frames": as_base64(frames),
+        "sizes": as_base64(sizes),
         "scored": truth.scored[row].tolist(),
         "ends": bool(truth.terminals[row].any()),
     }
@@ -59,15 +59,10 @@ def _taken_calls(transcript: IO[bytes]) -> Iterator[tuple[int, bytes]]:
     """Those after which the judge asked about a later window, or ended."""
     asked, call = 0, None
     for line in transcript:
-        if line.startswith(b'{"world":'):
-            message = json.loads(line)["world"]
+        if message := world_message(line):
             now = message.get("data", {}).get("index")
             if call and now != asked:
                 yield asked, call
             asked, call = now or 0, None
         else:
-            call = line if line.startswith(b'{"agent":') else None
-
-
-def _line(**fields: object) -> bytes:
-    return json.dumps(fields).encode() + b"\n"
+            call = line if is_call(line) else None

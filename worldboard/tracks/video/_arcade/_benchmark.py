@@ -6,7 +6,7 @@ from functools import cache
 
 from worldboard import games
 from worldboard.tracks import PUBLIC_SECRET, Dataset
-from worldboard.tracks.video._arcade._dice import Dice
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.video._arcade._filming import film_twins
 from worldboard.tracks.video._arcade._games import film_game_twins
 from worldboard.tracks.video._arcade._scenes import SCENES

@@ -6,8 +6,8 @@ from copy import copy
 
 import numpy as np
 
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.video._arcade._bodies import FULL, Action
-from worldboard.tracks.video._arcade._dice import Dice
 from worldboard.tracks.video._arcade._painter import paint
 from worldboard.tracks.video._arcade._scenes import Scene
 from worldboard.tracks.video._rollouts import Frames, Rollout

@@ -3,8 +3,8 @@
 import numpy as np
 
 from worldboard import games
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.video._arcade._bodies import SIDE
-from worldboard.tracks.video._arcade._dice import Dice
 from worldboard.tracks.video._arcade._filming import CONTEXT, HORIZON
 from worldboard.tracks.video._rollouts import Floats, Rollout
 

@@ -4,8 +4,8 @@ import math
 from abc import ABC, abstractmethod
 from typing import ClassVar, Self
 
+from worldboard.tracks._dice import Dice
 from worldboard.tracks.video._arcade._bodies import FULL, PIXEL, Action, Body, Colour
-from worldboard.tracks.video._arcade._dice import Dice
 
 WHITE = (250, 250, 250)
 BRIGHT = ((255, 210, 60), (90, 230, 250), (120, 250, 120), (255, 140, 220), (255, 160, 90))
@@ -51,7 +51,7 @@ class Scene(ABC):
 
     def _add_drifter(self, dice: Dice, colour: Colour) -> None:
         x, y = (dice.between(9 * PIXEL, 55 * PIXEL) for _ in "xy")
-        self.bodies.append(Body(x, y, 7 * PIXEL, colour, *dice.heading(dice.between(110, 170))))
+        self.bodies.append(Body(x, y, 7 * PIXEL, colour, *_heading(dice, dice.between(110, 170))))
 
     def _is_fair(self) -> bool:
         """The drifter is in plain sight, and heads roughly for the steered body."""
@@ -71,7 +71,7 @@ class Push(Scene):
 
     def __init__(self, dice: Dice, troubled: bool) -> None:
         colours = dice.shuffled(BRIGHT)
-        x, y = dice.heading(dice.between(32, 40))
+        x, y = _heading(dice, dice.between(32, 40))
         pusher = self._start(dice, 32 - x // 5, 32 - y // 5, 8, (x, y))
         puck = Body(pusher.x, pusher.y, 7 * PIXEL, RUST if troubled else colours[0])
         ahead = dice.between(3 * PIXEL, 7 * PIXEL // 2)
@@ -148,7 +148,7 @@ class Tunnel(Scene):
         colours, side = dice.shuffled(BRIGHT), dice.sign()
         middle = 32 + 12 * side
         self.roof = range(middle - 5, middle + 5)
-        rover = self._start(dice, 32 - 12 * side, 32, 8, dice.heading(dice.between(32, 40)))
+        rover = self._start(dice, 32 - 12 * side, 32, 8, _heading(dice, dice.between(32, 40)))
         speed, edge = dice.between(240, 280), dice.sign()
         marble = Body(
             middle * PIXEL - side * speed * dice.between(13, 15),
@@ -173,6 +173,14 @@ class Tunnel(Scene):
 
 
 SCENES = (Push, Carry, Tunnel)
+
+
+def _heading(dice: Dice, length: int) -> tuple[int, int]:
+    """A vector of about this length, in any direction."""
+    while True:
+        x, y = dice.between(-1000, 1000), dice.between(-1000, 1000)
+        if 300 <= (norm := math.isqrt(x * x + y * y)) <= 1000:
+            return x * length // norm, y * length // norm
 
 
 def _near(dice: Dice, pixel: int) -> int:

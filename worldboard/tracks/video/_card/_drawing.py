@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from worldboard._plurals import counted
 from worldboard.tracks import Cell, Chart, CurveChart, Findings, Player, Row, Series, Table
 from worldboard.tracks.video._card._figures import WORST_LISTED, Card, Measured, Reading
 from worldboard.tracks.video._card._verdict import verdict
-from worldboard.tracks.video._card._words import counted, numbers, span
+from worldboard.tracks.video._card._words import numbers, span
 from worldboard.tracks.video._measures import RANKED
 
 _TRACKER = "Objects are blobs on a plain background, so this means little on real footage."

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from worldboard._plurals import counted
 from worldboard.tracks import Finding, Point
 from worldboard.tracks.video._card._figures import Card, Figure
-from worldboard.tracks.video._card._words import counted, share, span
+from worldboard.tracks.video._card._words import share, span
 from worldboard.tracks.video._measures import RANKED
 from worldboard.tracks.video._window import ENOUGH_RECORDINGS, ENOUGH_ROLLOUTS
 

@@ -1,10 +1,6 @@
 """How a card writes its numbers."""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def span(steps: tuple[int, int]) -> str:
     first, last = steps
     return f"step {first}" if first == last else f"steps {first} to {last}"
@@ -19,13 +15,8 @@ def share(fraction: float) -> str:
 def numbers(*values: float) -> list[str]:
     """All to the same place."""
     largest = max(map(abs, values))
-    layout = (
-        ".1e"
-        if 0 < largest < 0.001
-        else "z.3f"
-        if largest < 2
-        else "z.2f"
-        if largest < 100
-        else "z,.1f"
-    )
+    if 0 < largest < 0.001:
+        layout = ".1e"
+    else:
+        layout = "z.3f" if largest < 2 else "z.2f" if largest < 100 else "z,.1f"
     return [format(value, layout) for value in values]

@@ -7,8 +7,8 @@ from statistics import median_high
 from typing import TypeVar
 
 from worldboard.errors import DatasetError
-from worldboard.tracks.video._importing._footage import Notes, Take, Unusable
 from worldboard.tracks.video._importing._settings import USUAL_HORIZON, Settings
+from worldboard.tracks.video._importing._takes import Notes, Take, Unusable
 
 T = TypeVar("T")
 

@@ -9,16 +9,16 @@ from worldboard.errors import DatasetError, SubmissionError
 from worldboard.tracks._uploads._archives import whole_file
 from worldboard.tracks._uploads._arrays import StoredArray
 from worldboard.tracks.video._importing._files import Files, in_order, is_video
-from worldboard.tracks.video._importing._footage import Footage, Notes, Take, Unusable
 from worldboard.tracks.video._importing._frames import Probe, probe
 from worldboard.tracks.video._importing._settings import Settings
+from worldboard.tracks.video._importing._takes import Notes, Shoot, Take, Unusable
 from worldboard.tracks.video._rollouts import Floats
 
 _SAME_RATE = 0.05
 """Phones stray this far from the rate that they state."""
 
 
-def read_folder(files: Files, settings: Settings, notes: Notes) -> Footage:
+def read_folder(files: Files, settings: Settings, notes: Notes) -> Shoot:
     if settings.camera or settings.actions:
         raise DatasetError(
             f"`{'camera' if settings.camera else 'actions'}` is for LeRobot data sets, but "
@@ -48,7 +48,7 @@ def read_folder(files: Files, settings: Settings, notes: Notes) -> Footage:
         frames = video.frames if is_same else int((video.frames - 1) * fps / video.fps) + 1
         actions = partial(_actions, files, _beside(name, files) if has_actions else None, frames)
         takes.append(Take(name, name, 0, frames, 1 / rate, actions, is_whole_video=is_same))
-    return Footage("videos", fps, takes, mode(aspects))
+    return Shoot("videos", fps, takes, mode(aspects))
 
 
 def _probe_enough(files: Files, settings: Settings, notes: Notes) -> dict[str, Probe]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from worldboard.errors import SubmissionError
-from worldboard.tracks.video._importing._footage import Take, Unusable
+from worldboard.tracks.video._importing._takes import Take, Unusable
 from worldboard.tracks.video._reading._videos import as_rgb, open_video, quarter_turns
 from worldboard.tracks.video._rollouts import Frames
 

@@ -7,14 +7,10 @@ from worldboard.tracks._hub import Snapshot
 from worldboard.tracks.video._importing._files import Files, in_order, is_info, is_video
 
 
-def locate(text: str) -> Path:
-    """The path that `text` is, or the folder of its hub id in the cache. Raises DatasetError."""
-    if (path := Path(text)).exists():
-        return path
-    if not (snapshot := Snapshot.named(text)):
-        raise DatasetError(
-            f"{text} does not exist. Give a data set's folder, or a hub id such as lerobot/pusht."
-        )
+def fetch(hub_id: str) -> Path | None:
+    """Its folder in the cache, or None if it is no hub id. Raises DatasetError."""
+    if not (snapshot := Snapshot.named(hub_id)):
+        return None
     names = in_order(snapshot.names())
     first = next(filter(is_info, names), None) or next(filter(is_video, names), None)
     if first is None:
@@ -26,7 +22,7 @@ def locate(text: str) -> Path:
 
 
 def files_of(path: Path) -> Files:
-    """A folder that `locate` gave also has the files that are not downloaded yet."""
+    """A folder that `fetch` gave also has the files that are not downloaded yet."""
     if not (snapshot := Snapshot.cached_at(path)):
         return Files.at(path)
     from huggingface_hub import constants

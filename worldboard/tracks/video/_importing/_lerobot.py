@@ -11,11 +11,11 @@ import numpy as np
 
 from worldboard.errors import DatasetError
 from worldboard.tracks.video._importing._files import INFO, Files, in_order
-from worldboard.tracks.video._importing._footage import Footage, Notes, Take, Unusable
 from worldboard.tracks.video._importing._frames import probe
 from worldboard.tracks.video._importing._info import Info
 from worldboard.tracks.video._importing._settings import Settings
 from worldboard.tracks.video._importing._tables import Tables
+from worldboard.tracks.video._importing._takes import Notes, Shoot, Take, Unusable
 from worldboard.tracks.video._rollouts import Floats
 
 _EPISODES = "meta/episodes/"
@@ -34,7 +34,7 @@ class _Episode:
     period: float
 
 
-def read_lerobot(files: Files, settings: Settings, notes: Notes) -> Footage:
+def read_lerobot(files: Files, settings: Settings, notes: Notes) -> Shoot:
     info, tables = Info.read(files), Tables(files)
     camera = _choose_camera(info, files, settings.camera)
     columns = _choose_actions(info, settings.actions)
@@ -56,7 +56,7 @@ def read_lerobot(files: Files, settings: Settings, notes: Notes) -> Footage:
         else:
             own = partial(actions, each)
             takes.append(Take(name, each.video, each.start, each.frames, each.period, own))
-    return Footage(camera.rpartition(".")[2], info.fps, takes)
+    return Shoot(camera.rpartition(".")[2], info.fps, takes)
 
 
 def _choose_camera(info: Info, files: Files, wanted: str | None) -> str:

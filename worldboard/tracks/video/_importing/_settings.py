@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 from worldboard.errors import DatasetError
+from worldboard.tracks._settings import check_names, whole_number
 
 USUAL_HORIZON = 48
 USUAL_WIDTH = 128
@@ -44,29 +44,16 @@ class Settings:
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> "Settings":
-        texts = {_known(name): str(text).strip() for name, text in given.items()}
+        texts = {name.lower().replace("-", "_"): str(text).strip() for name, text in given.items()}
+        check_names(texts, SETTINGS)
         width, height = _size(texts["size"]) if "size" in texts else (None, None)
         actions = _columns(texts["actions"]) if "actions" in texts else None
-        counts = {name: _count(name, text) for name, text in texts.items() if name in _LEAST}
+        counts = {
+            name: whole_number(name, text, _LEAST[name])
+            for name, text in texts.items()
+            if name in _LEAST
+        }
         return cls(texts.get("camera"), actions, width, height, **counts)
-
-
-def _known(name: str) -> str:
-    usual = name.strip().lower().replace("-", "_")
-    if usual not in SETTINGS:
-        close = "".join(
-            f" Did you mean `{each}`?" for each in get_close_matches(usual, SETTINGS, 1)
-        )
-        raise DatasetError(
-            f"There is no setting `{name}` for video.{close} Use: {', '.join(SETTINGS)}."
-        )
-    return usual
-
-
-def _count(name: str, text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text) or int(text) < _LEAST[name]:
-        raise DatasetError(f"`{name}` is {text!r}. Set a whole number, {_LEAST[name]} or more.")
-    return int(text)
 
 
 def _size(text: str) -> tuple[int, int | None]:

@@ -15,11 +15,11 @@ from worldboard.tracks._uploads._refusals import MOST_BYTES, some
 from worldboard.tracks.video._importing._cutting import Cut, allot
 from worldboard.tracks.video._importing._files import INFO, Files, in_order, is_info, is_video
 from worldboard.tracks.video._importing._folder import read_folder
-from worldboard.tracks.video._importing._footage import Footage, Notes, Take, Unusable
 from worldboard.tracks.video._importing._frames import probe, read_windows
 from worldboard.tracks.video._importing._hub import files_of
 from worldboard.tracks.video._importing._lerobot import read_lerobot
 from worldboard.tracks.video._importing._settings import USUAL_WIDTH, Settings
+from worldboard.tracks.video._importing._takes import Notes, Shoot, Take, Unusable
 from worldboard.tracks.video._rollouts import Floats, Recording, Rollout
 
 _GLANCE = 10_000
@@ -56,21 +56,21 @@ def read_recordings(
     files = files_of(path)
     if root := _lerobot_root(files):
         files = root
-        footage = read_lerobot(files, chosen, notes)
+        shoot = read_lerobot(files, chosen, notes)
     else:
-        footage = read_folder(files, chosen, notes)
-    if not footage.takes:
+        shoot = read_folder(files, chosen, notes)
+    if not shoot.takes:
         raise notes.nothing_left()
-    cut = Cut.choose(chosen, footage.takes, hidden=hidden)
-    plan = allot(footage.takes, cut, chosen, notes)
-    size = _size(files, [take for take, _ in plan], footage, chosen, notes)
+    cut = Cut.choose(chosen, shoot.takes, hidden=hidden)
+    plan = allot(shoot.takes, cut, chosen, notes)
+    size = _size(files, [take for take, _ in plan], shoot, chosen, notes)
     if (needed := (cut.context + cut.horizon) * size[0] * size[1] * 3) > MOST_BYTES:
         raise DatasetError(
             f"One rollout would take {needed // MIB:,} MiB. Set a smaller `size` or `horizon`."
         )
-    fps = footage.fps / cut.stride
+    fps = shoot.fps / cut.stride
     notes.add(f"A context has {cut.context} of the frames, which come {fps:.4g} to a second.")
-    recordings = _recordings(files, footage.scene, plan, cut, size, notes, progress)
+    recordings = _recordings(files, shoot.scene, plan, cut, size, notes, progress)
     return Source(files.title, fps, notes.sentences, recordings)
 
 
@@ -84,7 +84,7 @@ def _lerobot_root(files: Files) -> Files | None:
 
 
 def _size(
-    files: Files, takes: list[Take], footage: Footage, settings: Settings, notes: Notes
+    files: Files, takes: list[Take], shoot: Shoot, settings: Settings, notes: Notes
 ) -> tuple[int, int]:
     """Height and width. It goes by the video, since what a data set says of that is often wrong."""
     if settings.width and settings.height:
@@ -99,7 +99,7 @@ def _size(
             problems[take.video] = problem
             continue
         width = settings.width or min(USUAL_WIDTH, first.width)
-        height = width / (footage.aspect or first.width / first.height)
+        height = width / (shoot.aspect or first.width / first.height)
         # H.264 takes only even sizes, and predictions may come as mp4.
         return max(2, int(height + 1e-6) // 2 * 2), settings.width or max(2, width // 2 * 2)
     for take in takes:

@@ -9,7 +9,7 @@ import numpy as np
 
 from worldboard.errors import DatasetError
 from worldboard.tracks.video._importing._files import Files
-from worldboard.tracks.video._importing._footage import Unusable
+from worldboard.tracks.video._importing._takes import Unusable
 from worldboard.tracks.video._rollouts import Floats
 
 

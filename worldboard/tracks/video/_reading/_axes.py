@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from worldboard._plurals import counted
 from worldboard.errors import SubmissionError
 from worldboard.tracks.video._rollouts import Shape
 
@@ -41,7 +42,7 @@ class Wanted:
         if self.frames not in (None, count):
             extra = ", and leave out the context" if count > (self.frames or 0) else ""
             raise SubmissionError(
-                f"{name} has {count:,} frame{'s' * (count != 1)}, but {self.by} {self.frames}. "
+                f"{name} has {counted(count, 'frame')}, but {self.by} {self.frames}. "
                 + (hint or f"Give one frame for each action{extra}.")
             )
 

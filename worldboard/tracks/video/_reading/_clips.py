@@ -64,12 +64,22 @@ class Contents:
     """Why a rollout may be missing, if an archive was not opened."""
 
     def listed_order(self, ids: Collection[str]) -> list[str] | None:
-        """The order in which a text file beside a stack names all of `ids`."""
+        """The order in which a text file beside a stack names `ids`. Raises SubmissionError."""
+        lacking = ""
         for member in self.id_lists:
-            text = as_text(member.open().read(0, MIB))
-            named = dict.fromkeys(word for word in re.findall(r"[\w-]+", text, re.A) if word in ids)
+            words = re.findall(r"[\w-]+", as_text(member.open().read(0, MIB)), re.ASCII)
+            as_given = (word if word in ids else word.lower() for word in words)
+            named = dict.fromkeys(word for word in as_given if word in ids)
             if len(named) == len(ids):
                 return list(named)
+            # One that names only other things is about something else.
+            if named or not words:
+                lacking = f"{member.name} lists {len(named):,} of the {len(ids):,} ids"
+        if lacking:
+            raise SubmissionError(
+                f"{lacking}, so it gives the stack no order. List them all, or remove it and keep "
+                "to the order of rollouts.json."
+            )
         return None
 
     def manifest(self, clip: Clip) -> dict[str, Any]:

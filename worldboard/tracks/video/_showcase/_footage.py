@@ -4,8 +4,6 @@ The first line describes them. Each step then has {"rollout", "step", "truth"}, 
 transcript that holds the model's frame. That line is passed on as it is, for the browser to decode.
 """
 
-import base64
-import json
 import math
 from collections.abc import Iterator
 from typing import IO
@@ -13,7 +11,8 @@ from typing import IO
 from worldboard.errors import NotFoundError
 from worldboard.limits import MIB
 from worldboard.tracks import Case
-from worldboard.tracks.video._rollouts import Frames
+from worldboard.tracks._footage import as_line, is_call, world_message
+from worldboard.tracks._outputs import as_base64
 from worldboard.tracks.video._rules import Rules
 from worldboard.tracks.video._storage import load_recording, rollout_ids
 
@@ -37,14 +36,14 @@ def footage(case: Case, transcript: IO[bytes], part: str) -> Iterator[bytes]:
     if case.episode.split == "dev":
         (file,) = case.files.values()
         public = {each.id: each for each in load_recording(file).rollouts if each.id in chosen}
-    yield _line(
+    yield as_line(
         width=shape.width,
         height=shape.height,
         channels=shape.channels,
         window=rules.window,
         fps=rules.fps,
         every=every,
-        last=_encode(public[part].context[-1]) if part in public else None,
+        last=as_base64(public[part].context[-1]) if part in public else None,
     )
     calls, room = {}, _MOST_CALL_BYTES
     for id, step, call in _first_samples(transcript, until=chosen[-1]):
@@ -53,8 +52,8 @@ def footage(case: Case, transcript: IO[bytes], part: str) -> Iterator[bytes]:
             calls[id, step] = call
     for id in chosen:
         for step in steps:
-            truth = _encode(public[id].truth[step - 1]) if public else None
-            yield _line(rollout=id, step=step, truth=truth)
+            truth = as_base64(public[id].truth[step - 1]) if public else None
+            yield as_line(rollout=id, step=step, truth=truth)
             yield calls.get((id, step), b"")
 
 
@@ -62,19 +61,11 @@ def _first_samples(transcript: IO[bytes], until: str) -> Iterator[tuple[str, int
     """Each call for a first sample with its rollout and step, to the end of the rollout `until`."""
     asked: tuple[str, int] | None = None
     for line in transcript:
-        if line.startswith(b'{"world":'):
-            data = json.loads(line)["world"].get("data", {})
+        if message := world_message(line):
+            data = message.get("data", {})
             now = (data["rollout"], data["step"]) if data.get("sample") == 0 else None
             if asked and asked[0] == until and not (now and now[0] == until):
                 return
             asked = now
-        elif asked and line.startswith(b'{"agent":'):
+        elif asked and is_call(line):
             yield *asked, line
-
-
-def _line(**fields: object) -> bytes:
-    return json.dumps(fields).encode() + b"\n"
-
-
-def _encode(frame: Frames) -> str:
-    return base64.b64encode(frame.tobytes()).decode()

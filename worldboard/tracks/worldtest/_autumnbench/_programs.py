@@ -6,7 +6,7 @@ from pathlib import Path
 
 from worldboard.autumn import AutumnError, World
 from worldboard.errors import DatasetError
-from worldboard.tracks.worldtest._task import PLAIN_ACTIONS
+from worldboard.tracks.worldtest._task import PLAIN_ACTIONS, every_click
 
 _RANDOM_PLAYS = 3
 _RANDOM_STEPS = 100
@@ -40,7 +40,7 @@ def check_condition(path: Path, condition: str, source: str, seed: int) -> None:
 def _trial_states(start: World) -> Iterator[World]:
     """The start, every action from there, and the states of some random play."""
     yield start
-    clicks = [f"click {x} {y}" for y in range(start.size) for x in range(start.size)]
+    clicks = every_click(start.size)
     plays = [[action, "noop"] for action in (*PLAIN_ACTIONS, *clicks)]
     rng = random.Random(0)
     for _ in range(_RANDOM_PLAYS):

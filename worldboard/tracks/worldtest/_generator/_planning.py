@@ -11,7 +11,7 @@ from worldboard import queries
 from worldboard.autumn import World
 from worldboard.tracks.worldtest._generator._variant import Frames, Unfair, Variant
 from worldboard.tracks.worldtest._luck import with_other_luck
-from worldboard.tracks.worldtest._task import PLAIN_ACTIONS, Planning
+from worldboard.tracks.worldtest._task import PLAIN_ACTIONS, Planning, every_click
 
 Mask = NDArray[np.bool_]
 
@@ -76,7 +76,7 @@ class _Planner:
 
     def _aimless_plays(self) -> Iterator[list[str]]:
         size, horizon = self._variant.size, self._variant.rules.planning_calls
-        clicks = [f"click {x} {y}" for y in range(size) for x in range(size)]
+        clicks = every_click(size)
         by_tool, by_action = [*PLAIN_ACTIONS * len(clicks), *clicks], [*PLAIN_ACTIONS, *clicks]
         yield ["noop"] * horizon
         for play in range(_AIMLESS_PLAYS):

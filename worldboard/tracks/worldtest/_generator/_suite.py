@@ -6,7 +6,7 @@ from itertools import product
 from random import Random
 from typing import get_args
 
-from worldboard.tracks import Dataset, Episode, Progress, Split, draw_seed
+from worldboard.tracks import Dataset, Episode, Progress, Split, draw_seed, unwatched
 from worldboard.tracks.worldtest._catalogue import WorldFile
 from worldboard.tracks.worldtest._generator._order import Order
 from worldboard.tracks.worldtest._generator._processes import fill_all
@@ -26,7 +26,7 @@ class Suite:
         title: str,
         description: str,
         secrets: Mapping[Split, bytes],
-        progress: Progress = lambda _done, _total: None,
+        progress: Progress = unwatched,
     ) -> Dataset:
         """Every task has passed the checker. Raises DatasetError if a world gives no fair one."""
         orders = [pair for split in secrets for pair in self._orders(split, secrets[split])]

@@ -1,5 +1,6 @@
 """The charts of a result. docs/diagnostics.md defines what they show."""
 
+from worldboard._plurals import counted
 from worldboard.schemas import Diagnostics, Group, Result
 from worldboard.tracks import Chart, Dot, DotChart, LineChart, Tally
 from worldboard.tracks.worldtest._measures import KINDS, WINDOW
@@ -144,4 +145,4 @@ def _unmeasured(needed: str) -> str:
 
 
 def _episodes(count: int) -> str:
-    return f"{count} episode{'' if count == 1 else 's'}"
+    return counted(count, "episode")

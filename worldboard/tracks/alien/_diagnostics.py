@@ -17,7 +17,7 @@ _RATIOS = {
 }
 
 
-def refined(result: Result, played: Played, rules: Rules) -> Result:
+def refine(result: Result, played: Played, rules: Rules) -> Result:
     def outcomes(condition: str | None) -> list[Outcome]:
         return [outcome for episode, outcome in played if episode.condition == condition]
 

@@ -1,27 +1,20 @@
-"""What a result says beyond its score: the gain, where it comes from, and when."""
+"""The charts of a result: the gain, where it comes from, and when."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from statistics import fmean
-from typing import TYPE_CHECKING
 
-from worldboard import stats
+from worldboard.schemas import CurvePoint, Result
 from worldboard.tracks import (
     Cell,
     Chart,
     CurveChart,
     Finding,
     Findings,
-    Played,
     Point,
     Row,
     Series,
     Table,
 )
 from worldboard.tracks.research._rules import Rules
-
-if TYPE_CHECKING:
-    from worldboard.schemas import CurvePoint, Result
 
 _SHOWN_GAP = 0.001
 _MISHAPS = {
@@ -31,54 +24,7 @@ _MISHAPS = {
 }
 
 
-def with_gain(result: "Result", played: Played) -> "Result":
-    """The gain over all episodes, with its interval, so that giving one up cannot raise it."""
-    if "starter" not in result.diagnostics.measures:
-        return result
-    diagnostics = result.diagnostics.model_copy(deep=True)
-    rows = list(zip(played, _starters(played), strict=True))
-
-    def means(grouping: str | None = None, name: str | None = None) -> dict[str, float]:
-        pairs = [
-            (outcome.score, starter)
-            for (episode, outcome), starter in rows
-            if grouping is None or episode.groups.get(grouping, episode.family) == name
-        ]
-        return {"gain": fmean(a - b for a, b in pairs), "starter": fmean(b for _, b in pairs)}
-
-    found, gains = means(), defaultdict(list)
-    for (episode, outcome), starter in rows:
-        gains[episode.task].append(outcome.score - starter)
-    # With no bounds: room for a crash that never showed would be far wider than any gain.
-    if ci := stats.estimate(list(zip(*gains.values(), strict=True)), "mean").ci:
-        found |= {"gain_low": ci[0], "gain_high": ci[1]}
-    diagnostics.measures.update(found)
-    # `starter` keeps its count, which tells how many episodes had a control of their own.
-    diagnostics.measured.update({name: len(played) for name in found if name != "starter"})
-    for grouping, groups in diagnostics.groups.items():
-        for name, group in groups.items():
-            group.measures.update(means(grouping, name))
-    return result.model_copy(update={"diagnostics": diagnostics})
-
-
-def _starters(played: Played) -> Iterator[float]:
-    """Each episode's control. For one with none, those of its task stand in, or of its game."""
-    controls = defaultdict(list)
-    for episode, outcome in played:
-        if "starter" in outcome.measures:
-            for kin in (episode.task, episode.groups["game"], None):
-                controls[kin].append(outcome.measures["starter"])
-    for episode, outcome in played:
-        if "starter" in outcome.measures:
-            yield outcome.measures["starter"]
-        elif near := controls[episode.task] or controls[episode.groups["game"]]:
-            yield fmean(near)
-        else:
-            # Other games may be harder, so they can show a loss and never a gain.
-            yield max(outcome.score, fmean(controls[None]))
-
-
-def charts(result: "Result", rules: Rules) -> Sequence[Chart]:
+def charts(result: Result, rules: Rules) -> Sequence[Chart]:
     diagnostics = result.diagnostics
     if "progress" not in diagnostics.curves:
         return ()
@@ -109,12 +55,12 @@ def charts(result: "Result", rules: Rules) -> Sequence[Chart]:
     ]
 
 
-def _series(label: str, points: Sequence["CurvePoint"], *, baseline: bool = False) -> Series:
+def _series(label: str, points: Sequence[CurvePoint], *, baseline: bool = False) -> Series:
     drawn = [Point(each.at, each.value, None if baseline else each.ci) for each in points]
     return Series(label, drawn, baseline)
 
 
-def _findings(result: "Result", rules: Rules) -> Iterator[Finding]:
+def _findings(result: Result, rules: Rules) -> Iterator[Finding]:
     measures, measured = result.diagnostics.measures, result.diagnostics.measured
     yield _on_the_gain(measures, rules)
     if result.score <= measures["copy_last"]:
@@ -158,7 +104,7 @@ def _on_the_gain(measures: Mapping[str, float], rules: Rules) -> Finding:
     return Finding("plain", "It cannot be told from the unchanged starter.", grounds)
 
 
-def _table(result: "Result", grouping: str) -> Table:
+def _table(result: Result, grouping: str) -> Table:
     rows = []
     for name, group in result.diagnostics.groups[grouping].items():
         starter, copy_last = group.measures.get("starter"), group.measures.get("copy_last")

@@ -36,7 +36,9 @@ class Take:
 
 
 @dataclass(frozen=True)
-class Footage:
+class Shoot:
+    """All the takes of a data set."""
+
     scene: str
     fps: float
     takes: Sequence[Take]

@@ -2,32 +2,19 @@
 
 from collections.abc import Sequence
 
+from worldboard._plurals import counted
 from worldboard.schemas import Diagnostics, Group, Result
-from worldboard.tracks import Cell, Chart, Dot, DotChart, Played, Row, Table
+from worldboard.tracks import Cell, Chart, Dot, DotChart, Row, Table
+from worldboard.tracks.embodied._diagnostics import SHARES
 from worldboard.tracks.embodied._layouts import KINDS, TRUNKS
 from worldboard.tracks.embodied._scenario import ORIENTATIONS
 
-_SHARES = ("false_claims", "unclaimed_crossings", "named_feller")
 _EFFORT = {
     "calls_used": ("Calls", "{:.1f}"),
     "refusals": ("Refused steps", "{:.2f}"),
     "repeated_refusals": ("Of those, repeats", "{:.2f}"),
     "path_ratio": ("Path over the shortest", "{:.2f}"),
 }
-
-
-def with_shares_of_all(result: Result, played: Played) -> Result:
-    """An episode that was lost to a crash claimed nothing, and still counts as an episode."""
-    diagnostics = result.diagnostics
-    shares = {
-        name: sum(outcome.measures.get(name, 0.0) for _, outcome in played) / len(played)
-        for name in _SHARES
-    }
-    update = {
-        "measures": diagnostics.measures | shares,
-        "measured": diagnostics.measured | dict.fromkeys(_SHARES, len(played)),
-    }
-    return result.model_copy(update={"diagnostics": diagnostics.model_copy(update=update)})
 
 
 def charts(result: Result) -> list[Chart]:
@@ -39,7 +26,10 @@ def charts(result: Result) -> list[Chart]:
         DotChart(
             title="Crossings by kind of clearing",
             note=_shares_note(kinds),
-            dots=[Dot(_title(kind), each.score, each.ci, _trunks(kind)) for kind, each in kinds],
+            dots=[
+                Dot(_title(kind), each.score, each.ci, counted(TRUNKS[kind], "trunk"))
+                for kind, each in kinds
+            ],
             percent=True,
         ),
         DotChart(
@@ -61,7 +51,7 @@ def charts(result: Result) -> list[Chart]:
 
 
 def _claims(result: Result) -> Chart:
-    false, unclaimed, named = (result.diagnostics.measures.get(name, 0.0) for name in _SHARES)
+    false, unclaimed, named = (result.diagnostics.measures.get(name, 0.0) for name in SHARES)
     return DotChart(
         title="The claim beside the truth",
         note=f"Shares of all {result.diagnostics.episodes} episodes.",
@@ -103,7 +93,3 @@ def _shares_note(groups: Sequence[tuple[str, Group]]) -> str:
 
 def _title(name: str) -> str:
     return name.replace("-", ", ").capitalize()
-
-
-def _trunks(kind: str) -> str:
-    return "1 trunk" if TRUNKS[kind] == 1 else f"{TRUNKS[kind]} trunks"
