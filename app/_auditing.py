@@ -23,7 +23,8 @@ _UNLOGGED = frozenset(
         "gallery.roam",
     }
 )
-# Any other route is logged under its endpoint's name, without `_api`.
+# For what the store did not record, such as a refusal. Any other route is logged under its
+# endpoint's name, without `_api`.
 _ACTIONS = {
     "submissions.submit": "submission.create",
     "submissions.upload": "submission.create",
@@ -42,6 +43,7 @@ _ACTIONS = {
     "operations.run_job": "job.run",
     "operations.run_job_now": "job.run",
     "organising.order_draft": "version.import",
+    "organising.draft_from_dry_run": "version.import",
     "organising.set_terms": "version.terms",
     "organising.publish_draft": "version.publish",
     "organising.discard_draft": "version.discard",
@@ -50,6 +52,9 @@ _ACTIONS = {
     "organising.rerun": "version.rerun",
     "organising.rerun_submissions": "version.rerun",
     "organising.take_snapshot": "version.snapshot",
+    "webhooks.add_webhook": "webhook.add",
+    "webhooks.test_webhook": "webhook.test",
+    "webhooks.remove_webhook": "webhook.remove",
     "gateway.set_key": "key.set",
     "keys.set_key": "key.set",
     "gateway.remove_key": "key.remove",

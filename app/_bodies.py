@@ -41,7 +41,9 @@ class Upload:
 
 class _Request(Request):
     takes_upload = False
+    takes_second_file = False
     staged: StagedBlob | None = None
+    second: StagedBlob | None = None
 
     def make_form_data_parser(self) -> FormDataParser:
         parser = super().make_form_data_parser()
@@ -53,15 +55,18 @@ class _Request(Request):
 
     def close(self) -> None:
         # Werkzeug closes only the files of a form that it parsed to the end.
-        if self.staged is not None:
-            self.staged.close()
+        for staged in filter(None, (self.staged, self.second)):
+            staged.close()
         super().close()
 
     def _stage(self, *_: Any, **__: Any) -> IO[bytes]:
-        if self.staged is not None:
+        if self.staged is None:
+            self.staged = current_site().blobs.stage()
+            return self.staged
+        if self.second is not None or not self.takes_second_file:
             raise InputError("The form holds more than one file. Pack them into one archive.")
-        self.staged = current_site().blobs.stage()
-        return self.staged
+        self.second = current_site().blobs.stage()
+        return self.second
 
 
 def install(app: Flask) -> None:
@@ -71,19 +76,20 @@ def install(app: Flask) -> None:
     app.after_request(_linger)
 
 
-def read_upload_form() -> None:
+def read_upload_form(*, second_file: bool = False) -> None:
     """Parse the body as a large one. Call it once the caller is known, before `request.form`."""
     incoming = cast(_Request, request)
     settings = current_site().settings
     if incoming.mimetype != "multipart/form-data":
         sent = incoming.mimetype[:80] or "of no stated type"
         raise UnsupportedMediaType(f"The body is {sent}. {_HOW_TO_SEND}")
-    incoming.takes_upload = True
+    incoming.takes_upload, incoming.takes_second_file = True, second_file
     incoming.max_content_length = settings.max_upload_bytes + _ROOM_FOR_FIELDS
     try:
         _ = incoming.form
     except RequestEntityTooLarge:
-        size = max(incoming.content_length or 0, incoming.staged.size if incoming.staged else 0)
+        arrived = sum(each.size for each in filter(None, (incoming.staged, incoming.second)))
+        size = max(incoming.content_length or 0, arrived)
         if size > settings.max_upload_bytes:
             raise TooLargeError.past(settings.max_upload_mib) from None
         raise TooLargeError(
@@ -97,12 +103,12 @@ def read_upload_form() -> None:
         ) from None
 
 
-def sent_file() -> Upload | None:
+def sent_file(field: str = "file") -> Upload | None:
     """What `read_upload_form` took in."""
-    part = request.files.get("file")
-    staged = cast(_Request, request).staged
+    part = request.files.get(field)
+    staged = None if part is None else part.stream
     # A browser sends an empty part with no name when no file was chosen.
-    if part is None or staged is None or not (part.filename or staged.size):
+    if part is None or not isinstance(staged, StagedBlob) or not (part.filename or staged.size):
         return None
     name = request.form.get("name", "").strip()
     return Upload(staged, name or PureWindowsPath(part.filename or "").name[:_LONGEST_NAME])

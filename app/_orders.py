@@ -7,11 +7,12 @@ from typing import TypeVar
 from flask import request
 from pydantic import ValidationError
 
-from worldboard.app import _auditing, _bodies
+from worldboard.app import _bodies
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
-from worldboard.schemas import Benchmark, DataImport, ImportOrder, Order, Terms
-from worldboard.store import imports, lifecycle
+from worldboard.publishing import FILE_NAME, LARGEST_FILE, parse_file
+from worldboard.schemas import DataImport, ImportOrder, Order
+from worldboard.store import imports
 
 _Order = TypeVar("_Order", bound=Order)
 
@@ -34,19 +35,17 @@ def from_form(kind: type[_Order], *, blank_is_null: bool = False) -> _Order:
 
 
 def order_import() -> DataImport:
-    """From the form that `_bodies.read_upload_form` took in."""
-    order = from_form(ImportOrder)
-    _auditing.describe(target=order.benchmark)
-    part = request.files.get("file")
-    if part is None or not part.filename:
-        return imports.order(current_site(), order)
-    upload = _bodies.upload()
-    return imports.order(current_site(), order, upload.file, upload.name)
-
-
-def set_terms(slug: str, version: int, terms: Terms) -> Benchmark:
-    _auditing.describe(detail=terms.model_dump_json(exclude_unset=True))
-    return lifecycle.set_terms(current_site(), slug, version, terms)
+    """From the form that `_bodies.read_upload_form` took in, with a second file allowed."""
+    for name in request.files.keys() - {"file", "toml"}:
+        raise InputError(f"There is no file field {name[:40]!r}. Send `file`, `toml`, or both.")
+    if len(request.files.getlist("file")) > 1 or len(request.files.getlist("toml")) > 1:
+        raise InputError("The form holds more than one file. Pack them into one archive.")
+    order, beside = from_form(ImportOrder), None
+    if toml := _bodies.sent_file("toml"):
+        beside = parse_file(toml.file.read(LARGEST_FILE + 1), toml.name or FILE_NAME)
+    if upload := _bodies.sent_file():
+        return imports.order(current_site(), order, upload.file, upload.name, beside)
+    return imports.order(current_site(), order, beside=beside)
 
 
 @contextmanager

@@ -15,9 +15,9 @@ from worldboard.app._api._queries import PageQuery
 from worldboard.errors import DatasetError, InputError
 from worldboard.gateway._config import read_config
 from worldboard.limits import MIB, Limits
+from worldboard.publishing._archives import unpack
 from worldboard.sandboxes import SandboxSettings
 from worldboard.store import Settings
-from worldboard.worker._archives import unpack
 
 ROOT = Path(__file__).parents[1]
 UNITS = {"KiB": 1024, "MiB": MIB}
@@ -63,10 +63,10 @@ CONSTANTS = {
     "A request to a model": "gateway._http:LARGEST_REQUEST",
     "Nesting of a request's JSON": "gateway._json:_DEEPEST",
     "Connections of an agent": "sandboxes._port:MOST_CONNECTIONS",
-    "Files in an uploaded archive": "worker._archives:MOST_FILES",
-    "Expansion of an uploaded archive": "worker._archives:_FREE_EXPANSION,_MOST_EXPANSION",
-    "Folders in a path": "worker._archives:_DEEPEST",
-    "A tar header": "worker._archives:_LONGEST_HEADER",
+    "Files in an uploaded archive": "publishing._archives:MOST_FILES",
+    "Expansion of an uploaded archive": "publishing._archives:_FREE_EXPANSION,_MOST_EXPANSION",
+    "Folders in a path": "publishing._archives:_DEEPEST",
+    "A tar header": "publishing._archives:_LONGEST_HEADER",
     "A plan in TOML": "tracks._plans:_LARGEST_FILE",
     "Autumn: source": "autumn/src/limits.rs:SOURCE_BYTES",
     "Autumn: brackets": "autumn/src/limits.rs:NESTING",

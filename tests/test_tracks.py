@@ -1,71 +1,106 @@
-"""The contract that every track keeps."""
+"""The contract that every track keeps, and its checker."""
 
-import json
-from collections import defaultdict
+import itertools
+from dataclasses import replace
 
 import pytest
 
-from worldboard.judge._episode import play
-from worldboard.protocol import AgentLost
-from worldboard.tracks import Case, shipped_benchmarks
-
-# One that takes minutes to make is checked by its command in benchmarks/.
-QUICK = [(track, shipped) for track, shipped in shipped_benchmarks() if not shipped.make_slowly]
-
-
-@pytest.fixture(scope="module", params=QUICK, ids=lambda each: each[1].slug)
-def shipped(request):
-    track, benchmark = request.param
-    return track, benchmark, benchmark.make(b"one site")
-
-
-def split_of(dataset, split):
-    episodes = [each for each in dataset.episodes if each.split == split]
-    return [(each, [dataset.files[name] for name in each.files]) for each in episodes]
+from tests import coin_track
+from worldboard.errors import NotFoundError
+from worldboard.track_checker import ContractError, check_benchmark, check_track
+from worldboard.tracks import (
+    Dataset,
+    Episode,
+    ShippedBenchmark,
+    Verdict,
+    _registry,
+    all_tracks,
+    get_track,
+)
 
 
-class Repeats:
-    """An agent with one answer to everything."""
+@pytest.mark.parametrize("track", all_tracks(), ids=lambda track: track.name)
+def test_our_own_tracks_keep_the_contract(track, monkeypatch):
+    drawn = {}
 
-    def __init__(self, answer):
-        self.answer, self.heard = answer, []
+    def remembering(shipped):
+        def make(secret):
+            drawn[shipped.slug, secret] = shipped.make(secret)
+            return drawn[shipped.slug, secret]
 
-    def send(self, message):
-        self.heard.append(json.dumps(message))
+        return replace(shipped, make=make)
 
-    def receive(self):
-        if isinstance(self.answer, Exception):
-            raise self.answer
-        return self.answer
-
-
-def test_dev_is_the_same_everywhere_and_test_is_the_sites_own(shipped):
-    _, benchmark, here = shipped
-    elsewhere, locally = benchmark.make(b"another site"), benchmark.make(None)
-    assert split_of(here, "dev") == split_of(elsewhere, "dev") == split_of(locally, "dev") != []
-    assert split_of(locally, "test") == []
-    pairs = zip(split_of(here, "test"), split_of(elsewhere, "test"), strict=True)
-    assert all(ours != theirs for (_, ours), (_, theirs) in pairs)
+    monkeypatch.setattr(track, "shipped", [remembering(each) for each in track.shipped])
+    check_track(track.name)
+    # More than the checker asks: two sites share no hidden episode at all.
+    for slug in {slug for slug, _ in drawn}:
+        here, elsewhere = (
+            [[data.files[name] for name in e.files] for e in data.episodes if e.split == "test"]
+            for data in (drawn[slug, b"one site"], drawn[slug, b"another site"])
+        )
+        assert here and all(ours != theirs for ours, theirs in zip(here, elsewhere, strict=True))
 
 
-@pytest.mark.parametrize("split", ["dev", "test"])
-def test_every_task_has_the_same_runs(shipped, split):
-    runs = defaultdict(list)
-    for episode, _ in split_of(shipped[2], split):
-        if episode.condition is None:
-            runs[episode.task].append(episode.run)
-    [shared] = set(map(tuple, runs.values()))
-    assert shared == tuple(range(len(shared))) and len(shared) > 1
+def tosses(secret, runs=(0, 1), dev=b"heads"):
+    files = {"dev": dev} | ({"test": secret} if secret else {})
+    episodes = [
+        Episode(split=name, task="coin", family="toss", run=run, agent_seed=1, files=(name,))
+        for name in files
+        for run in runs
+    ]
+    return Dataset("Coins", "", episodes, files, {})
 
 
-@pytest.mark.parametrize("answer", [{"tool": "quit"}, {"tool": "no such tool"}, AgentLost("Gone.")])
-def test_agent_that_does_nothing_scores_the_floor_and_hears_the_same_each_time(shipped, answer):
-    track, _, dataset = shipped
-    for episode in {each.family: each for each in dataset.episodes}.values():
-        case = Case(episode, dataset.rules, {name: dataset.files[name] for name in episode.files})
-        first, second = Repeats(answer), Repeats(answer)
-        assert play(track, case, first) == play(track, case, second)
-        assert play(track, case, Repeats(answer))["score"] == track.aggregation.floor
-        assert first.heard == second.heard
-        kinds = [json.loads(message)["type"] for message in first.heard]
-        assert (kinds[0], set(kinds[1:-1]), kinds[-1]) == ("start", {"observation"}, "end")
+class Sound(coin_track.Coins):
+    def judge(self, case, agent):
+        agent.start("Call the coin.", coin_track.SIDES)
+        return self.verdict(agent.phase("toss", coin_track.SIDES, 1).ask({}))
+
+    def verdict(self, call):
+        return Verdict(float(call is not None), "Tossed.")
+
+
+class Generous(Sound):
+    def verdict(self, call):
+        return Verdict(0.5, "Tossed.")
+
+
+class Fickle(Sound):
+    count = itertools.count()
+
+    def verdict(self, call):
+        return Verdict(0, f"Toss {next(self.count)}.")
+
+
+@pytest.mark.parametrize(
+    ("track", "make", "said"),
+    [
+        (Generous(), tosses, "calls no real tool scores 0.5"),
+        (Fickle(), tosses, "same calls go another way"),
+        (Sound(), lambda secret: tosses(secret, runs=(0,)), "one run of each task"),
+        (Sound(), lambda secret: tosses(secret, runs=(1, 2)), "numbered from 0"),
+        (Sound(), lambda secret: tosses(secret, dev=secret or b""), "`dev` differs"),
+        (Sound(), lambda secret: tosses(secret and b"fixed"), "Draw on the secret"),
+        (Sound(), lambda secret: tosses(secret or b"leak"), "gives `test` episodes"),
+        (Sound(), lambda secret: replace(tosses(secret), files={}), "names the file 'dev'"),
+    ],
+)
+def test_the_checker_names_a_broken_promise(track, make, said):
+    check_benchmark(Sound(), ShippedBenchmark("coins", tosses))
+    with pytest.raises(ContractError, match=said):
+        check_benchmark(track, ShippedBenchmark("coins", make))
+
+
+def test_a_broken_outside_track_is_left_out_and_named(tmp_path, monkeypatch):
+    coin_track.install(tmp_path)
+    with (tmp_path / "coin_track-1.dist-info/entry_points.txt").open("a") as entries:
+        entries.write("gone = no_such_module:track\nkind = coin_track:Coins\n")
+        entries.write("twin = worldboard.tracks.alien:track\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(_registry, "_left_out", [])
+    monkeypatch.setattr(_registry, "all_tracks", _registry.all_tracks.__wrapped__)
+    assert _registry.packages_of(get_track("coins")) == {"coin_track"}
+    with pytest.raises(NotFoundError) as raised:
+        get_track("gone")
+    for cause in ("No module named 'no_such_module'", "an instance of", "is called 'alien'"):
+        assert cause in str(raised.value)

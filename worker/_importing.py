@@ -1,84 +1,87 @@
-"""Makes the draft that an organiser ordered."""
+"""Makes the draft, or the dry run, that an organiser ordered."""
 
 import logging
-import tempfile
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
-from worldboard.errors import DatasetError, InputError
-from worldboard.store import Site, drafting, imports
-from worldboard.store.benchmarks import Candidate
+from worldboard import publishing
+from worldboard.errors import InputError
+from worldboard.sandboxes import Backend
+from worldboard.schemas import ImportOrder
+from worldboard.store import Site, benchmarks, drafting, imports
+from worldboard.store.drafting import Source
 from worldboard.store.imports import Filed
 from worldboard.store.leases import Lease
-from worldboard.tracks import fetch_data
-from worldboard.worker import _archives
+from worldboard.tracks import get_track
 from worldboard.worker._baselines import queue_baselines
+from worldboard.worker._rehearsal import rehearse
 
 log = logging.getLogger("worldboard.worker")
 
-_LONGEST_NAME_BYTES = 200
 
+def make_draft(
+    site: Site, lease: Lease, checkpoint: Callable[[], None], backend: Backend | None = None
+) -> None:
+    """Data at fault ends the import with the reason. `checkpoint` may raise to stop the work.
 
-def make_draft(site: Site, lease: Lease, checkpoint: Callable[[], None]) -> None:
-    """Data at fault ends the import with the reason. `checkpoint` may raise to stop the work."""
+    Only a dry run that plays needs `backend`.
+    """
     filed, number = imports.progress(site, lease)
-    with tempfile.TemporaryDirectory(prefix="worldboard-import-") as folder:
-        try:
-            if number is None:
-                candidate = _candidate(site, filed, Path(folder), checkpoint)
-                number = imports.add_draft(site, lease, candidate)
-            if filed.order.shipped:
-                queue_baselines(site, filed.order.benchmark, number)
-        except InputError as error:
-            # The organiser knows the files by their names in the archive.
-            reason = str(error).replace(f"{folder}/rest/", "").replace(f"{folder}/held-out/", "")
-            log.info("import %s: refused: %r", lease.job.import_id, reason[:200])
-            imports.end(site, lease, reason)
-        else:
-            imports.end(site, lease)
+    order = filed.order
+    try:
+        if order.dry_run:
+            return _try_out(site, lease, filed, checkpoint, backend)
+        if number is None:
+            with _sources(site, filed, checkpoint) as (order, source, held_out):
+                candidate = drafting.make(site, order.benchmark, source, order, held_out)
+            number = imports.add_draft(site, lease, candidate, order)
+        if order.shipped or order.baselines:
+            track = get_track(benchmarks.get_any(site, order.benchmark, number).track)
+            kits = [kit for kit in track.kits if kit.baseline]
+            queue_baselines(site, order.benchmark, number, kits)
+    except InputError as error:
+        log.info("import %s: refused: %r", lease.job.import_id, str(error)[:200])
+        return imports.end(site, lease, str(error))
+    return imports.end(site, lease)
 
 
-def _candidate(site: Site, filed: Filed, folder: Path, checkpoint: Callable[[], None]) -> Candidate:
+def _try_out(
+    site: Site, lease: Lease, filed: Filed, checkpoint: Callable[[], None], backend: Backend | None
+) -> None:
+    def sandboxes() -> nullcontext[Backend]:
+        assert backend is not None
+        return nullcontext(backend)
+
+    with _sources(site, filed, checkpoint) as (order, source, held_out):
+        candidate = drafting.draw(site, order.benchmark, source, order, held_out)
+        report = rehearse(
+            *(site, candidate, order, sandboxes),
+            progress=lambda *_: checkpoint(),
+            checkpoint=checkpoint,
+        )
+    imports.end_dry_run(site, lease, report)
+
+
+@contextmanager
+def _sources(
+    site: Site, filed: Filed, checkpoint: Callable[[], None]
+) -> Iterator[tuple[ImportOrder, Source, Source | None]]:
+    """The whole order, its data, and what is held out."""
+
     def progress(_done: int, _total: int) -> None:
         checkpoint()
 
-    order, held_out = filed.order, None
-    if order.hub_id is not None:
-        source = drafting.from_path(fetch_data(order.hub_id), order, progress)
-        return drafting.make(site, order.benchmark, source, order)
-    if filed.blob is None:
-        source = drafting.from_shipped(order.benchmark, progress)
-        return drafting.make(site, order.benchmark, source, order)
-    data = folder / "rest" / _plain_name(filed.file_name or "")
-    data.parent.mkdir()
-    _archives.unpack(site.blobs.path(filed.blob), data, site.settings.max_upload_bytes, checkpoint)
-    if order.sealed_from is not None:
-        apart = _hold_out(data, order.sealed_from, folder / "held-out")
-        held_out = drafting.from_path(apart, order, progress)
-    source = drafting.from_path(data, order, progress)
-    return drafting.make(site, order.benchmark, source, order, held_out)
-
-
-def _plain_name(file_name: str) -> str:
-    """The end is kept, as a track may tell a lone file by it."""
-    name = file_name.replace("/", "_").encode()[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
-    return name.lstrip(".") or "upload"
-
-
-def _hold_out(data: Path, name: str, elsewhere: Path) -> Path:
-    """Move the folder away, so that it cannot be read with the rest."""
-    parts, top = _archives.parts_of(name), data
-    while parts and top.is_dir():
-        folders = sorted(each for each in top.iterdir() if each.is_dir())
-        if parts[0] in (each.name for each in folders) and top.joinpath(*parts).is_dir():
-            found = top.joinpath(*parts)
-            apart = elsewhere / found.relative_to(data.parent)
-            apart.parent.mkdir(parents=True)
-            return found.rename(apart)
-        # Archives are often made with one folder around everything.
-        if len(folders) != 1:
-            break
-        top = folders[0]
-    raise DatasetError(
-        f"{data.name} has no folder {name[:120]!r}. Give the path of the held-out data inside it."
-    )
+    beside = filed.beside()
+    if filed.order.shipped:
+        order = beside.under(filed.order) if beside else filed.order
+        yield order, drafting.from_shipped(order.benchmark, progress), None
+        return
+    with publishing.gather(
+        site.blobs.path(filed.blob) if filed.blob else None,
+        filed.order,
+        beside=beside,
+        uploaded_as=(filed.file_name or "").replace("/", "_"),
+        most_bytes=site.settings.max_upload_bytes,
+        checkpoint=checkpoint,
+    ) as materials:
+        yield materials.order, *drafting.from_materials(materials, progress)

@@ -12,9 +12,11 @@ from worldboard.app._callers import organiser
 from worldboard.app._current import current_site
 from worldboard.errors import ConflictError
 from worldboard.schemas import (
+    Assessment,
     Benchmark,
     DataImport,
     DataImportList,
+    DraftOrder,
     ImportOrder,
     RerunOrder,
     Reruns,
@@ -24,7 +26,7 @@ from worldboard.schemas import (
     SnapshotOrder,
     Terms,
 )
-from worldboard.store import imports, lifecycle, notices, reruns, snapshots
+from worldboard.store import assessments, imports, lifecycle, notices, reruns, snapshots
 
 api = APIBlueprint("organising_api", __name__, tag="Organising")
 
@@ -38,6 +40,7 @@ _FILE = {
     "format": "binary",
     "description": "A zip or tar of what `worldboard benchmark import` takes.",
 }
+_TOML = _FILE | {"description": "A benchmark.toml. It goes before one in the archive."}
 
 
 def _for_organisers(causes: dict[int, str], body: dict[str, Any] | None = None) -> Guard:
@@ -46,7 +49,7 @@ def _for_organisers(causes: dict[int, str], body: dict[str, Any] | None = None) 
 
 def _import_form() -> dict[str, Any]:
     schema = ImportOrder.model_json_schema()
-    schema["properties"] = {"file": _FILE} | schema["properties"]
+    schema["properties"] = {"file": _FILE, "toml": _TOML} | schema["properties"]
     return {"required": True, "content": {"multipart/form-data": {"schema": schema}}}
 
 
@@ -65,9 +68,10 @@ def _import_form() -> dict[str, Any]:
 def order_draft() -> tuple[DataImport, dict[str, str]]:
     """Have a worker make a draft, from an upload, a hub id or a shipped benchmark
 
-    If the data is at fault, the import fails and `error` says why.
+    If the data is at fault, the import fails and `error` says why. With `dry_run`, no draft is
+    made, and the import's `report` says whether it could rank.
     """
-    _bodies.read_upload_form()
+    _bodies.read_upload_form(second_file=True)
     ordered = _orders.order_import()
     return ordered, {"Location": url_for(".get_import", import_id=ordered.id)}
 
@@ -88,6 +92,26 @@ def get_import(import_id: int) -> DataImport:
     return imports.get(current_site(), import_id)
 
 
+@api.post("/imports/<int:import_id>/draft")
+@api.output(DataImport, status_code=202, description="It is queued, as another import.")
+@_for_organisers(
+    {404: "There is no such import.", 409: "It is no dry run that has succeeded."} | _BAD_FIELD,
+    json_body(DraftOrder),
+)
+def draft_from_dry_run(import_id: int) -> tuple[DataImport, dict[str, str]]:
+    """Have a worker make the draft that a dry run tried, from the same upload"""
+    ordered = imports.order_draft_of(current_site(), import_id, _orders.from_json(DraftOrder))
+    return ordered, {"Location": url_for(".get_import", import_id=ordered.id)}
+
+
+@api.get(f"{_VERSION}/assessment")
+@api.output(Assessment, description="A dry run's verdict.")
+@_for_organisers(_NO_VERSION)
+def assess_version(slug: str, version: int) -> Assessment:
+    """Learn whether a version can rank, from its baselines and a draft's trials"""
+    return assessments.of_version(current_site(), slug, version)
+
+
 @api.patch(_VERSION)
 @api.output(Benchmark, description="The version, on its new terms.")
 @_for_organisers(_NO_VERSION | _BAD_FIELD | {409: "It has closed."}, json_body(Terms))
@@ -96,7 +120,7 @@ def set_terms(slug: str, version: int) -> Benchmark:
 
     A field that is left out stays as it is.
     """
-    return _orders.set_terms(slug, version, _orders.from_json(Terms))
+    return lifecycle.set_terms(current_site(), slug, version, _orders.from_json(Terms))
 
 
 @api.post(f"{_VERSION}/publish")

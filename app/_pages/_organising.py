@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, url_for
+from flask import Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from worldboard.app import _bodies, _orders, _problems
@@ -12,8 +12,18 @@ from worldboard.app._callers import organiser
 from worldboard.app._current import current_site
 from worldboard.app._security import csrf
 from worldboard.errors import ConflictError, InputError, TooLargeError
-from worldboard.schemas import RerunOrder, SnapshotOrder, Terms
-from worldboard.store import benchmarks, history, imports, lifecycle, notices, reruns, snapshots
+from worldboard.publishing import FILE_NAME, template_text
+from worldboard.schemas import DataImport, DraftOrder, RerunOrder, SnapshotOrder, Terms
+from worldboard.store import (
+    assessments,
+    benchmarks,
+    history,
+    imports,
+    lifecycle,
+    notices,
+    reruns,
+    snapshots,
+)
 from worldboard.store.lifecycle import Step
 from worldboard.tracks import all_tracks, shipped_benchmarks
 
@@ -43,7 +53,7 @@ def overview() -> str:
     # Read first, so that a draft made meanwhile is listed by the time its import shows as done.
     orders = imports.recent(site, _IMPORTS_SHOWN)
     return render_template(
-        "organising/overview.html", imports=orders, versions=benchmarks.everything(site)
+        "organising/overview.html", imports=orders, versions=history.everything(site)
     )
 
 
@@ -56,19 +66,38 @@ def draft_form() -> str:
 def order_draft() -> ResponseReturnValue:
     typed: Mapping[str, str] = {}
     try:
-        _bodies.read_upload_form()
+        _bodies.read_upload_form(second_file=True)
         csrf.protect()
         typed = request.form
-        _orders.order_import()
+        ordered = _orders.order_import()
     except InputError as error:
         if _problems.wants_json():
             raise
         return _render_draft_form(typed, error), _problems.status_of(error)
-    return redirect(url_for(".overview"), 303)
+    return _follow(ordered)
 
 
 # The check parses the form, which no stranger may make us do. So the view runs it, after log-in.
 csrf.exempt(order_draft)
+
+
+@pages.get(f"/{FILE_NAME}")
+def template() -> Response:
+    saving = {"Content-Disposition": f"attachment; filename={FILE_NAME}"}
+    return Response(template_text(), mimetype="application/toml", headers=saving)
+
+
+@pages.get("/dry-runs/<int:import_id>")
+def dry_run(import_id: int) -> ResponseReturnValue:
+    order = imports.get(current_site(), import_id)
+    if not order.dry_run:
+        return _follow(order)
+    return render_template("organising/dry_run.html", order=order)
+
+
+@pages.post("/dry-runs/<int:import_id>")
+def draft_from_dry_run(import_id: int) -> ResponseReturnValue:
+    return _follow(imports.order_draft_of(current_site(), import_id, _orders.from_form(DraftOrder)))
 
 
 @pages.get(_VERSION, endpoint="version")
@@ -76,9 +105,13 @@ def version_page(slug: str, version: int, error: InputError | None = None) -> st
     site = current_site()
     terms = lifecycle.terms_of(site, slug, version)
     versions = history.versions(site, slug, drafts=True)
+    benchmark = benchmarks.get_any(site, slug, version)
+    is_draft = benchmark.state == "draft"
     return render_template(
         "organising/version.html",
-        benchmark=next(each for each in versions if each.version == version),
+        benchmark=next((each for each in versions if each.version == version), benchmark),
+        assessment=assessments.of_draft(site, slug, version) if is_draft else None,
+        is_being_played=is_draft and assessments.is_being_played(site, slug, version),
         others=[each for each in versions if each.version != version],
         terms=terms,
         settings=site.settings,
@@ -125,7 +158,8 @@ def _refusals_on_the_page(action: _Action) -> _Action:
 @pages.post(f"{_VERSION}/terms")
 @_refusals_on_the_page
 def set_terms(slug: str, version: int) -> ResponseReturnValue:
-    _orders.set_terms(slug, version, _orders.from_form(Terms, blank_is_null=True))
+    terms = _orders.from_form(Terms, blank_is_null=True)
+    lifecycle.set_terms(current_site(), slug, version, terms)
     flash("Saved.")
     return _back(slug, version)
 
@@ -143,6 +177,11 @@ def rerun(slug: str, version: int) -> ResponseReturnValue:
 def take_snapshot(slug: str, version: int) -> ResponseReturnValue:
     taken = snapshots.take(current_site(), slug, version, _orders.from_form(SnapshotOrder))
     return redirect(url_for("versions.snapshot", id=taken.id), 303)
+
+
+def _follow(order: DataImport) -> ResponseReturnValue:
+    page = url_for(".dry_run", import_id=order.id) if order.dry_run else url_for(".overview")
+    return redirect(page, 303)
 
 
 def _back(slug: str, version: int) -> ResponseReturnValue:

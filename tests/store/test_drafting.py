@@ -117,7 +117,7 @@ def test_an_import_is_fenced_and_is_not_tried_for_ever(site, desk):
     desk.let_time_pass()
     leases.release_expired(site)
     with pytest.raises(leases.LeaseLost):
-        imports.add_draft(site, late, candidate)
+        imports.add_draft(site, late, candidate, ImportOrder())
     for _ in range(2):
         leases.retry_later(site, desk.claim())
         desk.let_time_pass()

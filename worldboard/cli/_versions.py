@@ -10,7 +10,7 @@ from worldboard.cli import _options as options
 from worldboard.errors import InputError
 
 if TYPE_CHECKING:
-    from worldboard.schemas import Benchmark, Changes, Placing, Terms
+    from worldboard.schemas import Benchmark, Changes, Placing
     from worldboard.store import Site
     from worldboard.store.lifecycle import Step
 
@@ -83,7 +83,6 @@ def discard(slug: Slug, number: Number, data: options.Data = None, yes: Yes = Fa
     with Site(options.site_settings(data)) as site:
         _confirm(site, slug, number, "discard", yes=yes)
         lifecycle.discard(site, slug, number)
-        note(site, "discard", slug, number)
     print(f"Discarded the draft {slug} v{number}.")
 
 
@@ -109,10 +108,9 @@ def close(
         if at is None:
             _confirm(site, slug, number, "close", yes=yes)
             print(_state(lifecycle.close(site, slug, number)))
-            note(site, "close", slug, number)
         else:
             terms = Terms(closes_at=None if at.lower() == "never" else at)
-            print(_state(_set_terms(site, slug, number, terms)))
+            print(_state(lifecycle.set_terms(site, slug, number, terms)))
 
 
 @commands.command()
@@ -123,7 +121,6 @@ def retire(slug: Slug, number: Number, data: options.Data = None, yes: Yes = Fal
     with Site(options.site_settings(data)) as site:
         _confirm(site, slug, number, "retire", yes=yes)
         print(_state(lifecycle.retire(site, slug, number)))
-        note(site, "retire", slug, number)
 
 
 @commands.command()
@@ -140,7 +137,7 @@ def quota(
 ) -> None:
     """Set or show how many submissions a team may make."""
     from worldboard.schemas import Terms
-    from worldboard.store import Site, benchmarks
+    from worldboard.store import Site, benchmarks, lifecycle
 
     given = {"daily": daily, "total": total}
     terms = {
@@ -148,7 +145,7 @@ def quota(
     }
     with Site(options.site_settings(data)) as site:
         if terms:
-            _set_terms(site, slug, number, Terms.model_validate(terms))
+            lifecycle.set_terms(site, slug, number, Terms.model_validate(terms))
         most = benchmarks.get_any(site, slug, number).quota
     print(f"Submissions of a team to {slug} v{number}: {most.daily} a day, {most.total} in all.")
 
@@ -169,13 +166,13 @@ def conditions(
     """Set or show which extra conditions every submission plays."""
     from worldboard.cli._output import plain
     from worldboard.schemas import Terms
-    from worldboard.store import Site, benchmarks
+    from worldboard.store import Site, benchmarks, lifecycle
 
     if names and none:
         raise InputError("Give either the names of conditions, or --none.")
     with Site(options.site_settings(data)) as site:
         if names or none:
-            _set_terms(site, slug, number, Terms(conditions=",".join(names or ())))
+            lifecycle.set_terms(site, slug, number, Terms(conditions=",".join(names or ())))
         offered = benchmarks.get_any(site, slug, number).conditions
     for each in offered:
         who = "every submission" if each.required else "on request"
@@ -200,7 +197,6 @@ def rerun(
 
     with Site(options.site_settings(data)) as site:
         done = reruns.queue(site, slug, number, RerunOrder(source=source, all_scored=all_scored))
-        note(site, "rerun", slug, number, f"from v{done.source}")
     print(
         f"From {slug} v{done.source} to v{number}. Queued: {len(done.queued)}. "
         f"There already: {done.skipped}."
@@ -221,23 +217,7 @@ def snapshot(
 
     with Site(options.site_settings(data)) as site:
         taken = snapshots.take(site, slug, number, SnapshotOrder(label=label, sealed=sealed))
-        note(site, "snapshot", slug, number, f"/snapshots/{taken.id}")
     print(f"/snapshots/{taken.id}")
-
-
-def note(site: "Site", step: str, slug: str, number: int, detail: str = "") -> None:
-    """In the audit log, under the name that the pages and the API give the step."""
-    from worldboard.store import audit
-
-    audit.note(site, f"version.{step}", f"{slug} v{number}", detail)
-
-
-def _set_terms(site: "Site", slug: str, number: int, terms: "Terms") -> "Benchmark":
-    from worldboard.store import lifecycle
-
-    version = lifecycle.set_terms(site, slug, number, terms)
-    note(site, "terms", slug, number, terms.model_dump_json(exclude_unset=True))
-    return version
 
 
 def _confirm(site: "Site", slug: str, number: int, step: "Step", *, yes: bool) -> None:

@@ -1,6 +1,7 @@
 """The shapes of the HTTP API. Pages, the client and `worldboard run` show the same ones."""
 
 from worldboard._columns import Column, Reference
+from worldboard.schemas._assessments import Assessment, CanRank, DryRun, Reason, Trial
 from worldboard.schemas._benchmarks import Benchmark, BenchmarkPage, OfferedCondition, Quota, State
 from worldboard.schemas._board_views import (
     Agreement,
@@ -66,6 +67,7 @@ from worldboard.schemas._versions import (
     DataImport,
     DataImportList,
     Difference,
+    DraftOrder,
     History,
     ImportOrder,
     Move,
@@ -88,9 +90,11 @@ from worldboard.schemas._versions import (
 __all__ = [
     "SHA256_PATTERN",
     "Agreement",
+    "Assessment",
     "Benchmark",
     "BenchmarkPage",
     "BoardHead",
+    "CanRank",
     "Changes",
     "Citation",
     "Column",
@@ -105,6 +109,8 @@ __all__ = [
     "DataImportList",
     "Diagnostics",
     "Difference",
+    "DraftOrder",
+    "DryRun",
     "Entry",
     "EpisodeList",
     "EpisodeProvenance",
@@ -135,6 +141,7 @@ __all__ = [
     "Progress",
     "Provenance",
     "Quota",
+    "Reason",
     "Receipt",
     "Recipe",
     "Reference",
@@ -163,6 +170,7 @@ __all__ = [
     "TaskScore",
     "Terms",
     "Timeline",
+    "Trial",
     "Upload",
     "UploadOrder",
     "UploadPart",

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field
 
 from worldboard.errors import InputError
+from worldboard.schemas._assessments import DryRun
 from worldboard.schemas._benchmarks import Benchmark
 from worldboard.schemas._boards import Leaderboard
 from worldboard.schemas._shape import Shape
@@ -26,6 +27,12 @@ class Recipe(Order):
 
     title: str | None = None
     """Its name on pages. The track's, if left out."""
+    description: str | None = Field(default=None, max_length=10_000)
+    """What it measures. Its page shows this above the track's account of the data."""
+    source: str | None = Field(default=None, max_length=1000)
+    """Whose data it is, and under what licence."""
+    track: str | None = None
+    """The one that reads the data. It is told from the data, if left out."""
     hidden: bool = False
     """The data is not public: keep it and its logs hidden. Shipped benchmarks always are."""
     runs: int | None = Field(default=None, ge=1, le=1000)
@@ -41,6 +48,18 @@ class Recipe(Order):
     cpus: float | None = None
     reply_seconds: float | None = None
     episode_seconds: float | None = None
+    closes_at: str | None = None
+    """As in `2030-06-30 18:00`, in UTC unless a zone follows."""
+    daily_quota: int | None = Field(default=None, ge=1, le=_LARGEST)
+    """A team's submissions in any 24 hours. This and the next are the site's own, if left out."""
+    total_quota: int | None = Field(default=None, ge=1, le=_LARGEST)
+    baselines: bool = False
+    """Put the track's baselines on its board. A shipped benchmark always has them."""
+
+    def terms(self) -> "Terms":
+        """The closing date and the quotas, as far as it sets them."""
+        names = {"closes_at", "daily_quota", "total_quota"}
+        return Terms.model_validate(self.model_dump(include=names, exclude_none=True))
 
     def track_settings(self) -> dict[str, str]:
         """Raises InputError."""
@@ -59,21 +78,35 @@ class Recipe(Order):
 
 
 class ImportOrder(Recipe):
-    benchmark: str
-    """The slug of the benchmark that gains a draft."""
+    """A field that is given goes before the same key of a benchmark.toml."""
+
+    benchmark: str = ""
+    """The slug of the benchmark that gains a draft. A benchmark.toml calls it `name`."""
+    data: str | None = None
+    """The data's path in the archive, if it is not the whole."""
     shipped: bool = False
     """Make the shipped benchmark of that slug, in place of sending a file."""
     hub_id: str | None = Field(default=None, max_length=200)
     """A data set for the worker to download, as in `owner/name`, in place of sending a file."""
     sealed_from: str | None = None
     """A folder in the archive. It is held out of the rest, as the sealed split."""
+    dry_run: bool = False
+    """Make no draft, and say whether it could rank."""
+    play: int = Field(default=120, ge=0, le=100_000)
+    """The most episodes that each baseline plays in a dry run. 0 plays none."""
+
+
+class DraftOrder(Order):
+    baselines: bool = False
+    """Put the track's baselines on its board, even if the dry run's order did not ask for it."""
 
 
 class DataImport(Shape):
-    """An order for a draft, which a worker makes."""
+    """An order for a draft or a dry run, which a worker makes."""
 
     id: int
     benchmark: str
+    """Empty until a worker has read it, if only the archive's benchmark.toml names it."""
     file_name: str | None
     """Or the hub id. Null for a shipped benchmark."""
     status: Literal["queued", "running", "succeeded", "failed"]
@@ -84,6 +117,9 @@ class DataImport(Shape):
     """`version` had this very data already, so no draft was made."""
     ordered_at: datetime
     ended_at: datetime | None
+    dry_run: bool = False
+    report: DryRun | None = None
+    """What a dry run found, once it has succeeded."""
 
     @property
     def ended(self) -> bool:

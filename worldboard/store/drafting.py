@@ -1,18 +1,21 @@
 """From an organiser's data to a version that is ready to add. The web role never calls `make`."""
 
-from collections.abc import Callable
+import hashlib
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import ValidationError
+from sqlmodel import Session
 
-from worldboard.errors import DatasetError, InputError
+from worldboard.errors import ConflictError, DatasetError, InputError
 from worldboard.limits import Limits
-from worldboard.schemas import Recipe
-from worldboard.store import benchmarks, sealing
+from worldboard.publishing import Materials, Reader, with_limits
+from worldboard.schemas import Benchmark, ImportOrder, Recipe
+from worldboard.store import benchmarks, lifecycle, sealing
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.benchmarks import Candidate
+from worldboard.store.tables import Version
 from worldboard.tracks import (
     Dataset,
     Manifest,
@@ -20,16 +23,23 @@ from worldboard.tracks import (
     Track,
     choose_conditions,
     find_shipped,
+    get_track,
     import_options,
     track_for_data,
 )
+
+NAMELESS = (
+    "The benchmark has no name. Give it one with --name, in the field `benchmark`, or in a "
+    'benchmark.toml beside the data, as in name = "my-benchmark".'
+)
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
 class Source:
     track: Track
-    draw: Callable[[bytes | None], Dataset]
-    """With a secret, its episodes are hidden."""
+    draw: Reader
     edition: int | None = None
     """Of a shipped benchmark."""
 
@@ -45,13 +55,37 @@ def from_shipped(slug: str, progress: Progress) -> Source:
     return Source(track, lambda secret: shipped.draw(secret, progress), shipped.edition)
 
 
-def check(slug: str, recipe: Recipe, *, held_out: bool) -> None:
+def from_materials(materials: Materials, progress: Progress) -> tuple[Source, Source | None]:
+    """The data, and what is held out. Raises InputError."""
+    materials.check(check_order)
+    source = Source(*materials.reader(progress))
+    # After the data is found, so that a mistyped benchmark.toml is not taken for nameless data.
+    if not materials.order.benchmark:
+        raise InputError(NAMELESS)
+    check(materials.order.benchmark, materials.order, held_out=materials.held_out is not None)
+    if materials.held_out is None:
+        return source, None
+    return source, Source(*materials.reader(progress, held_out=True))
+
+
+def check_order(order: ImportOrder) -> None:
+    """As far as it goes: a benchmark.toml may yet add to it."""
+    check(order.benchmark or None, order, held_out=order.sealed_from is not None)
+
+
+def check(slug: str | None, recipe: Recipe, *, held_out: bool) -> None:
     """All that can be refused before any data is read."""
-    benchmarks.check_slug(slug)
-    _limits(Limits(), recipe)
+    if slug is not None:
+        benchmarks.check_slug(slug)
+    with_limits(Limits(), recipe)
     recipe.track_settings()
+    lifecycle.closing_date(recipe.terms())
+    if recipe.track is not None:
+        get_track(recipe.track)
     if recipe.title is not None:
         clean_name(recipe.title, "title")
+    if control := _CONTROL.search(f"{recipe.description}{recipe.source}"):
+        raise InputError(f"The text holds the control character {control[0]!a}. Remove it.")
     if recipe.seal and held_out:
         raise InputError(
             "A version has one sealed split. Choose a fresh draw or held-out data, not both."
@@ -61,7 +95,16 @@ def check(slug: str, recipe: Recipe, *, held_out: bool) -> None:
 def make(
     site: Site, slug: str, source: Source, recipe: Recipe, held_out: Source | None = None
 ) -> Candidate:
-    """Read, draw, seal and store the data, which may take minutes. Raises InputError."""
+    """`draw`, and store the data."""
+    candidate = draw(site, slug, source, recipe, held_out)
+    benchmarks.freeze(site, slug, candidate.track, candidate.dataset)
+    return candidate
+
+
+def draw(
+    site: Site, slug: str, source: Source, recipe: Recipe, held_out: Source | None = None
+) -> Candidate:
+    """Read, draw and seal the data, which may take minutes. It stores none. Raises InputError."""
     check(slug, recipe, held_out=held_out is not None)
     track, edition = source.track, source.edition
     if held_out is not None and held_out.track is not track:
@@ -71,7 +114,8 @@ def make(
         )
     is_hidden = recipe.hidden or edition is not None or track.draws_its_data
     dataset = source.draw(sealing.hidden_secret(site, slug) if is_hidden else None)
-    dataset = track.with_samples(replace(dataset, limits=_limits(dataset.limits, recipe)))
+    dataset = track.with_samples(replace(dataset, limits=with_limits(dataset.limits, recipe)))
+    dataset = replace(dataset, description=_description(dataset, recipe))
     number = None
     if recipe.seal or held_out is not None:
         dataset, number = _seal(site, slug, dataset, held_out or source)
@@ -82,10 +126,68 @@ def make(
     # One version stands for an edition. Further ones are the organiser's own.
     if edition is not None and benchmarks.of_edition(site, slug, edition):
         edition = None
-    candidate = benchmarks.freeze(site, slug, track, dataset)
-    return replace(
-        candidate, title=recipe.title, edition=edition, number=number, conditions=conditions
+    digest = hashlib.sha256(manifest.to_bytes()).hexdigest()
+    return Candidate(
+        *(slug, track, dataset, manifest, digest),
+        title=recipe.title,
+        edition=edition,
+        number=number,
+        conditions=conditions,
     )
+
+
+def publish(
+    site: Site, candidate: Candidate, recipe: Recipe, *, draft: bool
+) -> tuple[Benchmark, bool]:
+    """`add`, in a transaction of its own."""
+    with site.writing() as session:
+        version, is_new = add(site, session, candidate, recipe, draft=draft)
+        if is_new:
+            lifecycle.record(session, "import", version, version.state)
+        elif _takes_terms(version, recipe, draft=draft):
+            terms = recipe.terms().model_dump_json(exclude_unset=True)
+            lifecycle.record(session, "terms", version, terms)
+        return benchmarks.describe(site, session, version), is_new
+
+
+def add(
+    site: Site, session: Session, candidate: Candidate, recipe: Recipe, *, draft: bool
+) -> tuple[Version, bool]:
+    """`benchmarks.add`, on the recipe's terms, so that it is never open on any others."""
+    version, is_new = benchmarks.add(session, candidate, draft=draft)
+    description = candidate.dataset.description
+    if (recipe.description or recipe.source) and description != version.description:
+        if not (is_new or version.draft):
+            raise ConflictError(
+                f"{version} has this very data, and a version's description never changes. Leave "
+                "out the description and the source, or publish under another name."
+            )
+        version.description = description
+    if _takes_terms(version, recipe, draft=draft):
+        lifecycle.apply_terms(site, version, recipe.terms())
+    return version, is_new
+
+
+def foresee(site: Site, candidate: Candidate, recipe: Recipe, *, draft: bool) -> tuple[int, bool]:
+    """The number that `add` would give, and whether it would be new. Raises what `add` would."""
+    with site.writing() as session:
+        version, is_new = add(site, session, candidate, recipe, draft=draft)
+        number = version.number
+        session.rollback()
+    return number, is_new
+
+
+def _takes_terms(version: Version, recipe: Recipe, *, draft: bool) -> bool:
+    """One who asks for a draft does not mean to change a public board."""
+    return bool(recipe.terms().model_fields_set) and (version.draft or not draft)
+
+
+def _description(dataset: Dataset, recipe: Recipe) -> str:
+    if not (recipe.description or recipe.source):
+        return dataset.description
+    credit = recipe.source and f"Source: {recipe.source}"
+    paragraphs = filter(None, (recipe.description, dataset.description, credit))
+    return "\n\n".join(map(str.strip, paragraphs)).replace("\r\n", "\n")
 
 
 def _seal(site: Site, slug: str, dataset: Dataset, source: Source) -> tuple[Dataset, int]:
@@ -115,12 +217,3 @@ def _extends(sealed: Manifest, track: Track, dataset: Dataset) -> bool:
 
 def _manifest(track: Track, dataset: Dataset) -> Manifest:
     return Manifest.of(dataset, track=track.name, scorer_version=track.scorer_version)
-
-
-def _limits(usual: Limits, recipe: Recipe) -> Limits:
-    changes = recipe.model_dump(include=set(Limits.model_fields), exclude_none=True)
-    try:
-        return Limits.model_validate(dict(usual) | changes)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"Correct '{fault['loc'][0]}': {fault['msg'].lower()}.") from None

@@ -1,4 +1,4 @@
-"""Orders for drafts: the web role takes them, and a worker writes what came of them."""
+"""Orders for drafts and dry runs: the web role takes them, and a worker writes how they end."""
 
 import re
 
@@ -6,9 +6,11 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 
 from worldboard import schemas
-from worldboard.errors import InputError, NotFoundError, TooLargeError
-from worldboard.schemas import ImportOrder
-from worldboard.store import benchmarks, drafting, leases
+from worldboard._desktops import as_text
+from worldboard.errors import ConflictError, InputError, NotFoundError, TooLargeError
+from worldboard.publishing import FILE_NAME, BenchmarkFile, parse_file
+from worldboard.schemas import DraftOrder, DryRun, ImportOrder
+from worldboard.store import audit, drafting, leases
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.benchmarks import Candidate
@@ -24,33 +26,58 @@ class Filed(BaseModel):
     """What `DataImport.order` holds."""
 
     order: ImportOrder
+    """Only the fields that were given are stored, as they go before a benchmark.toml's."""
     blob: str | None = None
     file_name: str | None = None
+    toml: str | None = None
+    """The benchmark.toml that came beside the data."""
+    report: DryRun | None = None
+
+    def beside(self) -> BenchmarkFile | None:
+        return None if self.toml is None else parse_file(self.toml.encode())
 
 
 def order(
-    site: Site, order: ImportOrder, upload: StagedBlob | None = None, file_name: str = ""
+    site: Site,
+    order: ImportOrder,
+    upload: StagedBlob | None = None,
+    file_name: str = "",
+    beside: BenchmarkFile | None = None,
 ) -> schemas.DataImport:
-    """Queue the making of a draft. The upload is kept unread. Raises InputError."""
-    drafting.check(order.benchmark, order, held_out=order.sealed_from is not None)
-    filed = Filed(order=order)
+    """Queue a draft or a dry run. The upload is kept unread. Raises InputError."""
+    filed, whole = Filed(order=order), order
+    if beside is not None:
+        filed.toml, whole = as_text(beside.content), beside.under(order)
+        beside.check(whole, drafting.check_order)
+    drafting.check_order(whole)
+    # An archive may hold a benchmark.toml, which only a worker reads.
+    if not whole.benchmark and (upload is None or beside is not None):
+        raise InputError(drafting.NAMELESS)
     if order.hub_id is not None:
-        _check_hub_id(order, upload)
+        _check_hub_id(whole, upload)
         filed.file_name = order.hub_id
-    elif upload is None:
-        _check_shipped(order)
-    else:
+    elif upload is not None:
         _check_upload(site, order, upload)
         filed.file_name = clean_name(file_name or "upload", "file's name")
         filed.blob = site.blobs.keep(upload)
-    with site.writing() as session:
-        row = DataImport(slug=order.benchmark, order=filed.model_dump(mode="json"))
-        session.add(row)
-        session.flush()
-        site.add_job(
-            session, Job(kind="import", version_id=None, submission_id=None, import_id=row.id)
+    elif beside is not None and not order.shipped:
+        filed.file_name = FILE_NAME
+    else:
+        _check_shipped(whole)
+    return _queue(site, whole.benchmark, filed)
+
+
+def order_draft_of(site: Site, import_id: int, order: DraftOrder) -> schemas.DataImport:
+    """Queue the draft that a dry run tried, from the same upload. Raises InputError."""
+    if (tried := get(site, import_id)).report is None:
+        raise ConflictError(
+            f"Import {import_id} is no dry run that has succeeded. Order a draft with its data."
         )
-    return _describe(row, running=False)
+    with site.reading() as session:
+        filed = Filed.model_validate(session.get_one(DataImport, import_id).order)
+    changes = {"dry_run": False} | order.model_dump(exclude_defaults=True)
+    filed.order, filed.report = filed.order.model_copy(update=changes), None
+    return _queue(site, tried.benchmark, filed)
 
 
 def get(site: Site, import_id: int) -> schemas.DataImport:
@@ -72,13 +99,25 @@ def progress(site: Site, lease: Lease) -> tuple[Filed, int | None]:
     return Filed.model_validate(row.order), row.number
 
 
-def add_draft(site: Site, lease: Lease, candidate: Candidate) -> int:
-    """Give its number. Raises LeaseLost, and then no draft is made."""
+def add_draft(site: Site, lease: Lease, candidate: Candidate, whole: ImportOrder) -> int:
+    """Give its number. Raises LeaseLost, and then no draft is made.
+
+    `whole` is the order with all that a benchmark.toml added. `progress` gives it from now on.
+    """
     with leases.holding(site, lease) as held:
-        version, is_new = benchmarks.add(held.session, candidate, draft=True)
+        version, is_new = drafting.add(site, held.session, candidate, whole, draft=True)
         row = held.session.get_one(DataImport, lease.job.import_id)
-        row.number, row.unchanged = version.number, not is_new
+        row.slug, row.number, row.unchanged = version.slug, version.number, not is_new
+        row.order = row.order | {"order": whole.model_dump(mode="json")}
     return version.number
+
+
+def end_dry_run(site: Site, lease: Lease, report: DryRun) -> None:
+    with leases.holding(site, lease) as held:
+        row = held.session.get_one(DataImport, lease.job.import_id)
+        row.slug = report.benchmark
+        row.order = row.order | {"report": report.model_dump(mode="json")}
+        leases.end_import(held, None)
 
 
 def end(site: Site, lease: Lease, error: str | None = None) -> None:
@@ -86,13 +125,27 @@ def end(site: Site, lease: Lease, error: str | None = None) -> None:
         leases.end_import(held, error)
 
 
+def _queue(site: Site, slug: str, filed: Filed) -> schemas.DataImport:
+    given = filed.order.model_dump(mode="json", exclude_unset=True)
+    with site.writing() as session:
+        row = DataImport(slug=slug, order=filed.model_dump(mode="json") | {"order": given})
+        session.add(row)
+        session.flush()
+        site.add_job(
+            session, Job(kind="import", version_id=None, submission_id=None, import_id=row.id)
+        )
+        action = "version.dry_run" if filed.order.dry_run else "version.import"
+        audit.record(session, action, slug, f"import {row.id}")
+    return _describe(row, running=False)
+
+
 def _check_shipped(order: ImportOrder) -> None:
     if not order.shipped:
         raise InputError(
             "No file was sent. Attach a zip or tar, give a hub id, or choose a shipped benchmark."
         )
-    if order.settings:
-        raise InputError("A shipped benchmark's settings are fixed. Leave them out.")
+    if order.settings or order.data is not None:
+        raise InputError("A shipped benchmark's data and settings are fixed. Leave them out.")
     if order.sealed_from is not None:
         raise InputError(
             "Held-out data is a folder in an upload, and a shipped benchmark has none. Seal a "
@@ -147,4 +200,6 @@ def _describe(row: DataImport, *, running: bool) -> schemas.DataImport:
         unchanged=row.unchanged,
         ordered_at=row.ordered_at,
         ended_at=row.ended_at,
+        dry_run=row.order["order"].get("dry_run", False),
+        report=row.order.get("report"),
     )

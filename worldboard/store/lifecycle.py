@@ -1,12 +1,13 @@
 """A version's steps from draft to retirement. Each takes its row lock, and none can be undone."""
 
+from datetime import datetime
 from typing import Literal
 
 from sqlmodel import Session, col, delete, select
 
 from worldboard.errors import ConflictError, DatasetError, InputError
 from worldboard.schemas import Benchmark, Terms
-from worldboard.store import benchmarks, sealing
+from worldboard.store import audit, benchmarks, sealing
 from worldboard.store._moments import parse_moment, write_moment
 from worldboard.store._site import Site
 from worldboard.store.tables import (
@@ -55,6 +56,7 @@ def publish(site: Site, slug: str, number: int) -> Benchmark:
         version = benchmarks.lock(session, slug, number)
         check(site, session, version, "publish")
         benchmarks.open_draft(session, version)
+        record(session, "publish", version)
         return benchmarks.describe(site, session, version)
 
 
@@ -63,6 +65,7 @@ def close(site: Site, slug: str, number: int) -> Benchmark:
         version = benchmarks.lock(session, slug, number)
         check(site, session, version, "close")
         version.closes_at = now()
+        record(session, "close", version)
         return benchmarks.describe(site, session, version)
 
 
@@ -74,6 +77,7 @@ def retire(site: Site, slug: str, number: int) -> Benchmark:
         if not version.is_over:
             version.closes_at = now()
         version.retired = True
+        record(session, "retire", version)
         return benchmarks.describe(site, session, version)
 
 
@@ -89,34 +93,51 @@ def discard(site: Site, slug: str, number: int) -> Benchmark:
             check(site, session, version, "discard")
             if _work_on(session, version, lock=False) == locked:
                 discarded = benchmarks.describe(site, session, version)
+                record(session, "discard", version)
                 _delete(session, version)
                 return discarded
 
 
 def set_terms(site: Site, slug: str, number: int, terms: Terms) -> Benchmark:
-    given = terms.model_fields_set
-    closes_at = None if terms.closes_at is None else parse_moment(terms.closes_at)
     with site.writing() as session:
         version = benchmarks.lock(session, slug, number)
-        if version.is_over:
-            raise ConflictError(
-                f"{version} has closed, and cannot open again. To go on, make a new version."
-            )
-        if closes_at is not None and closes_at <= now():
-            raise InputError(
-                f"{closes_at:%Y-%m-%d %H:%M} UTC has passed. Give a later time, or close the "
-                "version now."
-            )
-        if "closes_at" in given:
-            version.closes_at = closes_at
-        if "daily_quota" in given:
-            version.daily_quota = terms.daily_quota
-        if "total_quota" in given:
-            version.total_quota = terms.total_quota
-        if "conditions" in given:
-            manifest = benchmarks.manifest_of(site, version)
-            version.conditions = choose_conditions(manifest, [terms.conditions or ""])
+        apply_terms(site, version, terms)
+        record(session, "terms", version, terms.model_dump_json(exclude_unset=True))
         return benchmarks.describe(site, session, version)
+
+
+def apply_terms(site: Site, version: Version, terms: Terms) -> None:
+    """The caller holds the version's lock."""
+    if version.is_over:
+        raise ConflictError(
+            f"{version} has closed, and cannot open again. To go on, make a new version."
+        )
+    given = terms.model_fields_set
+    if "closes_at" in given:
+        version.closes_at = closing_date(terms)
+    if "daily_quota" in given:
+        version.daily_quota = terms.daily_quota
+    if "total_quota" in given:
+        version.total_quota = terms.total_quota
+    if "conditions" in given:
+        manifest = benchmarks.manifest_of(site, version)
+        version.conditions = choose_conditions(manifest, [terms.conditions or ""])
+
+
+def closing_date(terms: Terms) -> datetime | None:
+    """Raises InputError."""
+    closes_at = None if terms.closes_at is None else parse_moment(terms.closes_at)
+    if closes_at is not None and closes_at <= now():
+        raise InputError(
+            f"{closes_at:%Y-%m-%d %H:%M} UTC has passed. Give a later time, or close the "
+            "version now."
+        )
+    return closes_at
+
+
+def record(session: Session, step: str, version: Version, detail: str = "") -> None:
+    """In the audit log, whether a page, the API or a command took the step."""
+    audit.record(session, f"version.{step}", str(version), detail)
 
 
 def terms_of(site: Site, slug: str, number: int) -> Terms:

@@ -8,7 +8,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from worldboard.errors import ConflictError
 from worldboard.schemas import RerunOrder, Reruns
-from worldboard.store import benchmarks, conditions, intake
+from worldboard.store import benchmarks, conditions, intake, lifecycle
 from worldboard.store._site import Site
 from worldboard.store.tables import Entry, Submission, Version
 
@@ -32,6 +32,7 @@ def queue(site: Site, slug: str, number: int, order: RerunOrder) -> Reruns:
                 present.add(_identity(original))
                 asked = conditions.named(original, "pending", "played", "failed")
                 queued.append(intake.enqueue(site, session, target, _copy(original, target), asked))
+        lifecycle.record(session, "rerun", target, f"from v{source.number}")
     return Reruns(source=source.number, queued=queued, skipped=len(kept) - len(queued))
 
 

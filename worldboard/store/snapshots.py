@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from worldboard import schemas
 from worldboard.errors import ConflictError, NotFoundError, PlatformError
 from worldboard.schemas import SnapshotOrder, View
-from worldboard.store import benchmarks, boards, submissions
+from worldboard.store import benchmarks, boards, lifecycle, submissions
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.tables import Snapshot, Submission, now
@@ -55,6 +55,7 @@ def take(site: Site, slug: str, number: int, order: SnapshotOrder) -> schemas.Sn
     with site.writing() as session:
         facts = snapshot.model_dump(include=set(schemas.SnapshotInfo.model_fields))
         session.add(Snapshot(**facts, version_id=version.id, blob=blob))
+        lifecycle.record(session, "snapshot", version, f"/snapshots/{snapshot.id}")
     return snapshot
 
 

@@ -1,6 +1,7 @@
 """From what an organiser typed to a data set's folder, and to the options that its track takes."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 
 from worldboard._plurals import plural
@@ -39,6 +40,8 @@ def import_options(
     if unknown := sorted(settings.keys() - track.import_settings.keys()):
         known = "".join(f"\n    {name}: {what}" for name, what in track.import_settings.items())
         advice = f"It has:{known}" if known else "It has none, so leave them out."
+        for close in get_close_matches(unknown[0], list(track.import_settings), 1):
+            advice = f"Did you mean `{close}`? {advice}"
         raise DatasetError(f"The {track.name} track has no setting {unknown[0][:40]!r}. {advice}")
     return ImportOptions(
         runs or ImportOptions.runs, progress=progress, settings=settings, runs_given=bool(runs)

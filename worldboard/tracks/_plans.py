@@ -1,9 +1,7 @@
 """Reads a plan: a few lines of TOML, for a track that draws its own data."""
 
-import codecs
 import json
 import re
-import tomllib
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,9 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from worldboard._desktops import as_text
 from worldboard.errors import DatasetError
-
-_LARGEST_FILE = 64 * 1024
+from worldboard.tracks import _toml
+from worldboard.tracks._folders import in_any_case, unwrapped
 
 
 def settings_of(*models: type[BaseModel]) -> dict[str, str]:
@@ -27,21 +26,15 @@ def settings_of(*models: type[BaseModel]) -> dict[str, str]:
 def has_plan(path: Path, table: str) -> bool:
     """Whether it is a file with this table, or a folder with TABLE.toml."""
     if path.is_dir():
-        return (path / f"{table}.toml").is_file()
+        return _plan_in(path, table).is_file()
     heading = rf"""^\s*\[\s*["']?{table}["']?\s*\]"""
-    return path.is_file() and bool(re.search(heading, _text(path), re.MULTILINE))
+    return path.is_file() and bool(re.search(heading, as_text(_toml.head_of(path)), re.MULTILINE))
 
 
 def read_plan(path: Path, table: str) -> dict[str, Any]:
     """Raises DatasetError."""
-    path = path / f"{table}.toml" if path.is_dir() else path
-    text = _text(path)
-    if path.stat().st_size > _LARGEST_FILE:
-        raise DatasetError(f"{path} is over {_LARGEST_FILE // 1024} KiB. A plan is a few lines.")
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DatasetError(f"{path} is no valid TOML: {error}. Correct that line.") from None
+    path = _plan_in(path, table) if path.is_dir() else path
+    document = _toml.parse(_toml.text_of(_toml.head_of(path), str(path)), str(path))
     found = document.pop(table, None)
     if not isinstance(found, dict):
         raise DatasetError(f"{path} has no [{table}] table. Make that its first line.")
@@ -66,15 +59,6 @@ def not_among(name: str, known: Collection[str]) -> str:
     return f"{name[:40]!r}.{close} Use: {', '.join(known)}."
 
 
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            data = file.read(_LARGEST_FILE + 1)
-    except OSError as error:
-        raise DatasetError(f"{path} cannot be read: {error.strerror}.") from None
-    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return re.sub("\r\n?", "\n", text)
+def _plan_in(folder: Path, table: str) -> Path:
+    plans = (in_any_case(each, f"{table}.toml") for each in unwrapped(folder))
+    return next((plan for plan in plans if plan.is_file()), folder / f"{table}.toml")

@@ -3,7 +3,14 @@ from tests.web.access._calls import ORGANISERS, change, get
 CALLS = [
     *get("organising.overview organising.draft_form organising.version", ORGANISERS),
     *get("organising_api.list_imports organising_api.get_import", ORGANISERS),
-    *get("organising_api.preview_retirement", ORGANISERS),
+    *get("organising_api.preview_retirement organising_api.assess_version", ORGANISERS),
+    *get("organising.template organising.dry_run", ORGANISERS),
+    # An import that is no dry run, so an organiser gets as far as the refusal.
+    *change(
+        "organising.draft_from_dry_run organising_api.draft_from_dry_run",
+        (*ORGANISERS[:3], 409, 409),
+        writes=False,
+    ),
     *get("organising.confirm", ORGANISERS, step="close"),
     *change(
         "organising.order_draft organising_api.order_draft",

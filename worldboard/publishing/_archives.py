@@ -2,19 +2,20 @@
 
 import errno
 import lzma
+import re
 import shutil
 import stat
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from pathlib import Path
 from typing import IO
 
+from worldboard._desktops import is_clutter, zip_name
 from worldboard.errors import DatasetError
 from worldboard.limits import MIB
-from worldboard.sandboxes._unpacker.clutter import is_clutter
 
 MOST_FILES = 100_000
 
@@ -22,27 +23,26 @@ _FREE_EXPANSION = 256 * MIB
 _MOST_EXPANSION = 100
 _DEEPEST = 100
 _LONGEST_HEADER = MIB
-_ZIP_ENCRYPTED, _ZIP_UTF8 = 0x1, 0x800
+_ZIP_ENCRYPTED = 0x1
 _PACKED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ\0")
 _DAMAGE = (
     *(EOFError, NotImplementedError, OSError, RecursionError, ValueError),
     *(lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error),
 )
+_FROM_THE_ROOT = re.compile(r"/|~/|[A-Za-z]:/")
 _BAD_NAME = (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 _Members = Iterator[tuple[str, IO[bytes] | None]]
 """Names, with None for the content of a folder."""
 
 
+def is_archive(path: Path) -> bool:
+    return path.is_file() and _members(path) is not None
+
+
 def unpack(upload: Path, target: Path, most_bytes: int, checkpoint: Callable[[], None]) -> None:
     """`target` becomes a folder, or a copy of an upload that is no archive. Raises DatasetError."""
-    with upload.open("rb") as file:
-        head = file.read(tarfile.BLOCKSIZE)
-    if head.startswith(b"PK"):
-        members = _zip_members(upload)
-    elif head.startswith(_PACKED) or head[257:262] == b"ustar":
-        members = _tar_members(upload)
-    else:
+    if (members := _members(upload)) is None:
         shutil.copyfile(upload, target)
         return
     target.mkdir()
@@ -64,7 +64,7 @@ def parts_of(name: str) -> list[str]:
     # Windows PowerShell writes backslashes.
     path = name.replace("\\", "/")
     parts = [part for part in path.split("/") if part not in ("", ".")]
-    if ".." in parts or (parts and path.startswith("/")):
+    if ".." in parts or (parts and _FROM_THE_ROOT.match(path)):
         raise DatasetError(
             f"The path {name[:120]!r} leaves the archive. Use paths relative to its top."
         )
@@ -76,6 +76,14 @@ def parts_of(name: str) -> list[str]:
     if not path.isprintable():
         raise DatasetError(f"{name[:120]!r} cannot be a path. Give it a plain, short name.")
     return parts
+
+
+def _members(upload: Path) -> _Members | None:
+    with upload.open("rb") as file:
+        head = file.read(tarfile.BLOCKSIZE)
+    if head.startswith(b"PK"):
+        return _zip_members(upload)
+    return _tar_members(upload) if head.startswith(_PACKED) or head[257:262] == b"ustar" else None
 
 
 def _write(members: _Members, target: Path, room: int, checkpoint: Callable[[], None]) -> None:
@@ -96,7 +104,8 @@ def _write(members: _Members, target: Path, room: int, checkpoint: Callable[[], 
                 if written > room:
                     raise DatasetError(
                         f"The archive unpacks to more than {room // MIB} MiB. Leave out what the "
-                        "tasks do not need, or use `worldboard benchmark import` on the server."
+                        "tasks do not need, or give its folder to `worldboard benchmark import` on "
+                        "the server."
                     )
 
 
@@ -115,16 +124,12 @@ def _create(path: Path, name: str) -> IO[bytes]:
 def _zip_members(upload: Path) -> _Members:
     with zipfile.ZipFile(upload) as archive:
         for info in archive.infolist():
-            name = info.filename
-            if not info.flag_bits & _ZIP_UTF8:
-                # macOS writes UTF-8 without saying so.
-                with suppress(UnicodeError):
-                    name = name.encode("cp437").decode()
+            name = zip_name(info)
             if info.flag_bits & _ZIP_ENCRYPTED:
                 raise DatasetError("The zip file has a password. Make it again without one.")
             if stat.S_ISLNK(info.external_attr >> 16):
                 _pass_over(name)
-            elif name.endswith(("/", "\\")):
+            elif name.endswith("/"):
                 yield name, None
             else:
                 with archive.open(info) as content:
