@@ -144,6 +144,7 @@ REFUSED = {
     "no program": (lambda: ShellImage(Cmd=["python agent.py"]).classic(), "no program"),
     "not executable": (lambda: script("#!/bin/sh\n", 0o644), "COPY --chmod=755"),
     "CRLF script": (lambda: script("#!/bin/sh\r\n"), "Windows line endings"),
+    "marked script": (lambda: script("\ufeff#!/bin/sh\n"), "byte-order mark"),
     "no interpreter": (lambda: script("#!/bin/bash\n"), "needs '/bin/bash'"),
     "no loader": (
         lambda: ShellImage(layers=[tar({".wh.lib": "", ".wh.lib64": ""})]).classic(),

@@ -89,6 +89,7 @@ class CurveChart(Chart):
 
     series: Sequence[Series]
     x_label: str
+    y_label: str = ""
     shaded: tuple[int, int] | None = None
     """The first and last step of a stretch to pick out."""
     shaded_label: str = ""

@@ -82,6 +82,7 @@ def _accuracy(mean: Sequence[CurvePoint], best: Group) -> Chart:
             Series("Best trajectory", of_best, baseline=True),
         ],
         x_label="Round",
+        y_label="Accuracy",
         includes=(0, 1),
     )
 

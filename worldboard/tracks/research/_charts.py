@@ -44,12 +44,14 @@ def charts(result: Result, rules: Rules) -> Sequence[Chart]:
             note="The composite of the last model saved by then. Until there is one, copy-last's.",
             series=progress,
             x_label=f"Percent of {rules.budget_seconds:g} s",
+            y_label="Composite",
         ),
         CurveChart(
             title="By horizon",
             note="The composite of the models that were scored, open loop.",
             series=horizons,
             x_label="Step",
+            y_label="Composite",
         ),
         *(_table(result, grouping) for grouping in ("game", "starter")),
     ]

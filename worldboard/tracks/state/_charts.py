@@ -88,6 +88,7 @@ def _against(found: Diagnostics, curve: str, baseline: str, title: str, note: st
         note=f"{note} The mean over the tasks, with its 95% interval.",
         series=[Series("Model", points(curve)), Series("Copy-last", points(baseline), True)],
         x_label="Step",
+        y_label=title,
     )
 
 

@@ -74,6 +74,7 @@ def _curves(card: Card, name: str) -> Chart:
         wide=name == RANKED,
         series=series,
         x_label="Step",
+        y_label=metric.label,
         shaded=card.window,
         shaded_label=f"Usable window, {span(card.window)}" if card.window else "",
         includes=_REACHES.get(name, () if name.startswith("psnr") else (0,)),
