@@ -9,8 +9,7 @@ from worldboard.publishing import Attempt, assess
 from worldboard.schemas import Assessment, Result
 from worldboard.store import benchmarks
 from worldboard.store._site import Site
-from worldboard.store.submissions import UNFINISHED
-from worldboard.store.tables import Submission
+from worldboard.store.tables import UNFINISHED, Submission
 
 _MOST_ATTEMPTS = 8
 _HOW_TO_PLAY = "Submit trials to the draft, or import it again with its baselines."

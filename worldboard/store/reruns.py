@@ -10,7 +10,7 @@ from worldboard.errors import ConflictError
 from worldboard.schemas import RerunOrder, Reruns
 from worldboard.store import benchmarks, conditions, intake, lifecycle
 from worldboard.store._site import Site
-from worldboard.store.tables import Entry, Submission, Version
+from worldboard.store.tables import ALIVE, Entry, Submission, Version
 
 _COPIED = ("team_id", "user_id", "name", "blob", "size", "private", "image", "image_digest")
 
@@ -24,7 +24,7 @@ def queue(site: Site, slug: str, number: int, order: RerunOrder) -> Reruns:
         intake.check_open(target)
         intake.check_scorer(site, target)
         source = _source(session, target, order.source)
-        alive = _submissions(target).where(col(Submission.status).in_(intake.ALIVE))
+        alive = _submissions(target).where(col(Submission.status).in_(ALIVE))
         present = set(map(_identity, session.exec(alive)))
         kept, queued = _kept(session, source, all_scored=order.all_scored), []
         for original in kept:

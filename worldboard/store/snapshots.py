@@ -11,10 +11,10 @@ from sqlmodel import col, select
 from worldboard import schemas
 from worldboard.errors import ConflictError, NotFoundError, PlatformError
 from worldboard.schemas import SnapshotOrder, View
-from worldboard.store import benchmarks, boards, lifecycle, submissions
+from worldboard.store import benchmarks, boards, lifecycle
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
-from worldboard.store.tables import Snapshot, Submission, now
+from worldboard.store.tables import UNFINISHED, Snapshot, Submission, now
 
 FORMAT = 1
 
@@ -27,7 +27,7 @@ def take(site: Site, slug: str, number: int, order: SnapshotOrder) -> schemas.Sn
         version = benchmarks.find_any(session, slug, number)
         benchmark = benchmarks.describe(site, session, version)
         unfinished = select(Submission.id).filter_by(version_id=version.id, private=False)
-        unfinished = unfinished.where(col(Submission.status).in_(submissions.UNFINISHED))
+        unfinished = unfinished.where(col(Submission.status).in_(UNFINISHED))
         is_settled = session.exec(unfinished).first() is None
     if version.draft:
         raise ConflictError(f"{version} is a draft, and a snapshot is public. Publish it first.")

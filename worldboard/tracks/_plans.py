@@ -1,26 +1,13 @@
 """Reads a plan: a few lines of TOML, for a track that draws its own data."""
 
-import json
 import re
-from collections.abc import Collection, Mapping
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
-
-from pydantic import BaseModel, ValidationError
 
 from worldboard._desktops import as_text
 from worldboard.errors import DatasetError
 from worldboard.tracks import _toml
 from worldboard.tracks._folders import in_any_case, unwrapped
-
-
-def settings_of(*models: type[BaseModel]) -> dict[str, str]:
-    return {
-        name: f"{each.description} (default: {json.dumps(each.default)})"
-        for model in models
-        for name, each in model.model_fields.items()
-    }
 
 
 def has_plan(path: Path, table: str) -> bool:
@@ -43,20 +30,6 @@ def read_plan(path: Path, table: str) -> dict[str, Any]:
             f"{path} has {next(iter(document))[:40]!r} outside [{table}]. Move it under that line."
         )
     return found
-
-
-def bad_setting(error: ValidationError, settings: Mapping[str, str]) -> DatasetError:
-    fault = error.errors()[0]
-    name = str(fault["loc"][0])
-    return DatasetError(
-        f"`{name}` is {str(fault['input'])[:60]!r}: {fault['msg'].lower()}. "
-        f"It is: {settings[name]}."
-    )
-
-
-def not_among(name: str, known: Collection[str]) -> str:
-    close = "".join(f" Did you mean `{each}`?" for each in get_close_matches(name, known, 1))
-    return f"{name[:40]!r}.{close} Use: {', '.join(known)}."
 
 
 def _plan_in(folder: Path, table: str) -> Path:
