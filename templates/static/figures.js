@@ -53,7 +53,9 @@ function show(mark) {
   if (mark === shown) return;
   hide();
   if (!mark) return;
-  const words = Object.assign(document.createElement("div"), { textContent: wordsOf(mark) });
+  const [heading, ...rest] = wordsOf(mark).split("\n");
+  const words = document.createElement("div");
+  words.append(Object.assign(document.createElement("b"), { textContent: `${heading} ` }), rest.join("\n"));
   words.setAttribute("role", "tooltip");
   theTip().replaceChildren(words);
   shown = mark;
@@ -98,7 +100,7 @@ document.addEventListener("pointermove", (event) => {
   if (!dismissed) show(mark);
 });
 document.addEventListener("pointerup", (event) => show(markAt(event)));
-document.documentElement.addEventListener("mouseleave", hide);
+document.documentElement.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hide());
 
 document.addEventListener("focusin", ({ target }) => {
   if (!target.matches("[data-chart]:focus-visible")) return;

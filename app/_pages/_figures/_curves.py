@@ -55,7 +55,7 @@ def of_curves(chart: CurveChart) -> Plot | None:
         x=x,
         y=y,
         x_label=chart.x_label,
-        y_label="",
+        y_label=chart.y_label,
         lines=paths,
         areas=areas,
         marks=[

@@ -59,7 +59,7 @@ def of_leads(graph: LeadGraph) -> Graph:
     if not (entries := graph.entries):
         raise _nothing_scored(graph)
     deepest = max(len(graph.layers) - 1, 2)
-    across = {id: depth / deepest for depth, layer in enumerate(graph.layers) for id in layer}
+    layer_of = {id: depth for depth, layer in enumerate(graph.layers) for id in layer}
     index = {each.submission: number for number, each in enumerate(entries)}
     beaten: dict[str, list[str]] = {id: [] for id in index}
     for better, worse in graph.leads:
@@ -69,8 +69,11 @@ def of_leads(graph: LeadGraph) -> Graph:
         source=source(graph),
         note=f"{_which(len(entries), graph.total)}A line that follows from others is left out. "
         f"Entries with no downward path between them cannot be told apart. {_RANKS}",
-        rows=[_entry_row(each, across[each.submission], None) for each in entries],
-        edges=[(index[better], index[worse]) for better, worse in graph.leads],
+        rows=[_entry_row(each, layer_of[each.submission] / deepest, None) for each in entries],
+        edges=[
+            (index[better], index[worse], layer_of[worse] > layer_of[better] + 1)
+            for better, worse in graph.leads
+        ],
         keys=[*_entry_keys(entries), Key("down to one that it significantly beats", glyph="line")],
         numbers=Numbers(
             ("Entry", "Team", "Rank", "Score", "Better than, and than all that they beat"),

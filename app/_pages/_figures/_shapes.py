@@ -87,8 +87,8 @@ class Rows(Figure):
 class Graph(Figure):
     rows: Sequence[Row]
     """Each has one reading, which is its node."""
-    edges: Sequence[tuple[int, int]]
-    """Pairs of rows."""
+    edges: Sequence[tuple[int, int, bool]]
+    """Two rows, and whether it skips a layer. Those are faint, as they cross other nodes."""
 
 
 @dataclass(frozen=True)

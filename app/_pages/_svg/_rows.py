@@ -70,11 +70,11 @@ def draw_graph(sheet: Sheet, figure: Graph) -> None:
     across = [table.x(row.readings[0].at) for row in figure.rows]
     for middle in table.middles:
         sheet.rule(table.left, middle, table.right, middle, opacity=0.5)
-    for better, worse in figure.edges:
+    for better, worse, is_far in figure.edges:
         (x1, y1), (x2, y2) = ((across[end], table.middles[end]) for end in (better, worse))
         bend = (x1 + x2) / 2
         path = f"M{x1:.1f} {y1:.1f}C{bend:.1f} {y1:.1f} {bend:.1f} {y2:.1f} {x2:.1f} {y2:.1f}"
-        sheet.line(path, "subject", 0.75)
+        sheet.line(path, "subject", 0.35 if is_far else 1)
     for row, middle in zip(figure.rows, table.middles, strict=True):
         _draw_readings(sheet, table, row, middle)
 
