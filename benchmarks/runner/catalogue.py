@@ -54,9 +54,10 @@ TIMED = (
 UNTIMED = (
     Benchmark("clearing_blind", 5, "--seeds 1"),
     Benchmark("game_events", 15, "--episodes 5"),
-    Benchmark("clearing_baseline", 60, "--seeds 1"),
+    Benchmark("clearing_baseline", 90, "--seeds 1"),
     Benchmark("alien_code_draws", 60, "--secrets 1"),
     Benchmark("alien_logic_draws", 60, "--secrets 2"),
+    Benchmark("state_baselines", 60, ""),
     Benchmark("video_fairness", 120, "--baselines"),
     Benchmark("video_memory", 60, "--rollouts 2", "video_evaluation memory"),
     Benchmark("starter_memory", 60, "--episodes 20", needs=(TORCH,)),
