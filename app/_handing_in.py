@@ -14,7 +14,9 @@ from worldboard.store import handing_in, model_keys, uploads
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.handing_in import InRegistry, SentInParts
+from worldboard.store.intake import Accepted
 from worldboard.store.registries import RegistryOutage
+from worldboard.store.sources import DamagedError
 
 KEY_HEADER = "Idempotency-Key"
 
@@ -26,7 +28,7 @@ _IN_PLACE_OF_A_FILE = {
 }
 
 
-def submit(account: Account, slug: str) -> handing_in.Answer:
+def submit(account: Account, slug: str) -> Accepted:
     """From the form that `_bodies.read_upload_form` took in. Raises InputError."""
     sent, usual_name = _sent()
     asked = handing_in.Request(
@@ -60,7 +62,7 @@ def put_part(account: Account, upload_id: str, position: int) -> schemas.UploadP
         return uploads.put_part(
             current_site(), account, upload_id, position, sha256, _bodies.read_part
         )
-    except uploads.DamagedError as damage:
+    except DamagedError as damage:
         raise BadRequest(str(damage)) from None
 
 

@@ -2,18 +2,17 @@
 
 import errno
 import logging
-import sqlite3
 from http import HTTPStatus
 
 from apiflask import HTTPError
 from flask import Flask, Response, render_template, request
 from flask_wtf.csrf import CSRFError
-from sqlalchemy import exc as sql
 from werkzeug import exceptions as http
 
 from worldboard import errors
 from worldboard.app._bodies import SMALL_BODY_BYTES
 from worldboard.schemas import Problem
+from worldboard.store import outages
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -26,7 +25,6 @@ _STATUSES: dict[type[errors.InputError], int] = {
     errors.QuotaError: 429,
     errors.InputError: 422,
 }
-_DATABASE_DOWN = (sql.OperationalError, sql.InterfaceError, sql.TimeoutError)
 _RETRY_SECONDS = 5
 _TRY_LATER = "Try again later, and tell the organiser if it lasts."
 
@@ -75,9 +73,9 @@ def _explain(error: Exception) -> tuple[int, str]:
     if isinstance(error, http.HTTPException):
         return error.code or 500, _explain_http(error)
     # What is our fault may quote paths and addresses, so its own words go only to the log.
-    if _is_disk_full(error):
+    if outages.is_database_full(error) or _is_disk_full(error):
         return 507, f"The site's disk is full, so nothing was saved. {_TRY_LATER}"
-    if _is_database_down(error):
+    if outages.is_database_away(error):
         return 503, f"The site's database does not answer. {_TRY_LATER}"
     if isinstance(error, errors.PlatformError):
         return 503, f"The site cannot reach something that it stores. {_TRY_LATER}"
@@ -115,16 +113,6 @@ def _explain_http(error: http.HTTPException) -> str:
     return str(error.description)
 
 
-def _is_database_down(error: Exception) -> bool:
-    is_cut_off = isinstance(error, sql.DBAPIError) and error.connection_invalidated
-    # After a failover, the old primary takes no writes.
-    is_standby = getattr(getattr(error, "orig", None), "sqlstate", None) == "25006"
-    return isinstance(error, _DATABASE_DOWN) or is_cut_off or is_standby
-
-
 def _is_disk_full(error: Exception) -> bool:
-    if isinstance(error, sql.DBAPIError):
-        on_sqlite = getattr(error.orig, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-        return on_sqlite or getattr(error.orig, "sqlstate", None) == "53100"
     cause = error.__cause__ if isinstance(error, errors.PlatformError) else error
     return isinstance(cause, OSError) and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -3,5 +3,6 @@
 from worldboard.worker._baselines import queue_baselines
 from worldboard.worker._listener import perform
 from worldboard.worker._process import run_worker
+from worldboard.worker._rehearsal import rehearse
 
-__all__ = ["perform", "queue_baselines", "run_worker"]
+__all__ = ["perform", "queue_baselines", "rehearse", "run_worker"]

@@ -3,27 +3,12 @@
 import errno
 from collections.abc import Iterator
 
-from sqlalchemy.exc import InterfaceError, OperationalError
-
 from worldboard.errors import PlatformError, SubmissionError, UnprovidedError, UploadError
 from worldboard.sandboxes import Backend
-from worldboard.store import Site, wording
+from worldboard.store import Site, outages, wording
 from worldboard.store.leases import Lease
 
 _OF_THE_HOST = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMFILE, errno.ENOMEM)
-# These cost no attempt, so a bug's code among them would keep its job going round for ever.
-_OUTAGES = (
-    "08",  # A lost connection.
-    "25006",  # A standby.
-    "25P03",  # A writer that was paused.
-    "40",  # A deadlock.
-    "53",  # A lack of resources.
-    "55P03",  # A lock's time-out.
-    "57P",  # A shutdown.
-    "SQLITE_BUSY",
-    "SQLITE_FULL",
-    "SQLITE_IOERR",
-)
 
 
 def unfitness(site: Site, backend: Backend) -> str | None:
@@ -49,16 +34,7 @@ def is_charged(lease: Lease, error: BaseException) -> bool:
 
 
 def is_database_outage(error: BaseException) -> bool:
-    for each in causes(error):
-        code = getattr(getattr(each, "orig", None), "sqlstate", None)
-        code = code or getattr(getattr(each, "orig", None), "sqlite_errorname", None)
-        if (
-            code.startswith(_OUTAGES)
-            if code
-            else isinstance(each, OperationalError | InterfaceError)
-        ):
-            return True
-    return False
+    return any(map(outages.is_database_away, causes(error)))
 
 
 def causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -10,6 +10,7 @@ from worldboard.sandboxes import PLATFORM, Backend, Image
 from worldboard.sandboxes.relay import Entrant, Interrupted, Relay, naming_both_kinds, pieces_of
 from worldboard.store import Site, arrivals, benchmarks, leases, pieces, pipeline, ranking_jobs
 from worldboard.store.leases import Lease
+from worldboard.store.tables import Submission
 from worldboard.tracks import Manifest, inheritance_at
 from worldboard.worker._importing import make_draft
 from worldboard.worker._models import BatchGateway
@@ -26,19 +27,21 @@ class Assignment:
     def manifest(self) -> Manifest:
         return benchmarks.manifest_of(self.site, self.lease.version)
 
+    @property
+    def submission(self) -> Submission:
+        assert self.lease.submission is not None, "This kind of job has no submission."
+        return self.lease.submission
+
     def upload(self) -> Path:
-        assert self.lease.submission is not None
-        return self.site.blobs.path(self.lease.submission.blob)
+        return self.site.blobs.path(self.submission.blob)
 
     def agent_image(self) -> Image:
-        assert self.lease.submission is not None
         return self.backend.agent_image(
-            self.lease.submission.blob, self.upload, self.manifest.limits, self.checkpoint
+            self.submission.blob, self.upload, self.manifest.limits, self.checkpoint
         )
 
     def entrant(self) -> Entrant:
-        assert self.lease.submission is not None
-        listing = self.lease.submission.pieces
+        listing = self.submission.pieces
         return pieces.reader(self.site, listing) if listing else self.agent_image()
 
     def checkpoint(self) -> None:
@@ -71,9 +74,8 @@ def play(work: Assignment) -> None:
             entrant = work.entrant()
         except SubmissionError as error:
             raise PlatformError(f"An upload that was prepared once fails here: {error}") from error
-        assert lease.submission is not None
         # Baselines and outputs ask no model.
-        may_ask = lease.submission.user_id is not None and isinstance(entrant, Image)
+        may_ask = work.submission.user_id is not None and isinstance(entrant, Image)
         gateway = BatchGateway(site, lease) if may_ask else None
         relay = Relay(
             work.backend,
@@ -111,7 +113,7 @@ def rank_views(work: Assignment) -> None:
 
 
 def import_(work: Assignment) -> None:
-    make_draft(work.site, work.lease, work.checkpoint)
+    make_draft(work.site, work.lease, work.checkpoint, work.backend)
 
 
 JOBS = {

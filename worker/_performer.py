@@ -162,7 +162,7 @@ class Performer:
         log.info("%s: %s, after %.1f s.", what, ending, time.monotonic() - lease.taken_at)
 
     def _settle(self, grip: Grip, what: str, error: Exception) -> str:
-        ending, write = self._judge(grip, what, error)
+        ending, write = self._ending_for(grip, what, error)
         while True:
             try:
                 write()
@@ -177,7 +177,9 @@ class Performer:
             else:
                 return ending
 
-    def _judge(self, grip: Grip, what: str, error: Exception) -> tuple[str, Callable[[], None]]:
+    def _ending_for(
+        self, grip: Grip, what: str, error: Exception
+    ) -> tuple[str, Callable[[], None]]:
         """The words for its end, and what writes that."""
         site, lease = self._site, grip.lease
         hand_back = partial(leases.hand_back, site, lease)

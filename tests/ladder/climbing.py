@@ -7,7 +7,7 @@ from worldboard.judge._episode import play
 from worldboard.judge._transcript import Transcript, encode
 from worldboard.protocol import AgentLost
 from worldboard.schemas import Outcome
-from worldboard.store import accounts, benchmarks, leases, pipeline, ranking_jobs, submissions
+from worldboard.store import accounts, benchmarks, handing_in, leases, pipeline, ranking_jobs
 from worldboard.tracks import Case, inheritance_at
 
 
@@ -47,7 +47,8 @@ class Climbing(Stage):
         with self.site.blobs.stage() as upload:
             upload.write((content or name).encode())
             account = self.account(user)
-            return submissions.hand_in(self.site, account, slug, name, upload, asked=asked)[0].id
+            request = handing_in.Request(slug, upload, name, conditions=list(asked))
+            return handing_in.hand_in(self.site, account, request).id
 
     def scored(self, name, heights, *asked, **how):
         submission = self.submit(name, *asked, **how)

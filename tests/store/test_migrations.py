@@ -1,7 +1,6 @@
 import io
 
 import pytest
-from alembic import command
 from sqlalchemy import MetaData, select
 
 from tests.store import stored_folders
@@ -21,14 +20,14 @@ from worldboard.store import (
     leases,
 )
 
-REVISIONS = sorted(_schema._revisions())
+REVISIONS = sorted(_schema.revisions())
 
 
 def copy_into_schema(revision, source, address):
     """Every row of the source, as far as that schema has columns for it."""
     engine, old, new = _database.connect(address), MetaData(), MetaData()
     with engine.begin() as target, source.engine.connect() as rows:
-        command.upgrade(_database.alembic_config(target), revision)
+        _schema.upgrade(target, revision)
         old.reflect(target)
         new.reflect(rows)
         for table in old.sorted_tables:

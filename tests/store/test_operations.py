@@ -13,6 +13,7 @@ from worldboard.schemas.operations import Readiness
 from worldboard.store import (
     accounts,
     gauges,
+    intake,
     leases,
     lifecycle,
     operations,
@@ -133,6 +134,21 @@ def test_overview_takes_as_many_queries_for_many_rows_as_for_few(site, desk):
         return len([query for query in asked if "clock_timestamp" not in query])
 
     assert queries_after("ada") == queries_after("bob", "cy", "di")
+
+
+def test_a_retried_baseline_stays_in_the_background(site, desk, root):
+    with site.blobs.stage() as upload:
+        upload.write(b"kit")
+        intake.accept_baseline(site, "bench", 1, "kit", upload)
+    lease = desk.claim()
+    pipeline.refuse(site, lease, "No GPU.", charged=False, ours=True)
+    retries.retry(site, root, lease.submission.id)
+    theirs = desk.submit()
+    taken = [leases.claim_next(site, worker).job for worker in ("one", "two")]
+    assert [(job.submission_id, job.background) for job in taken] == [
+        (theirs, False),
+        (lease.submission.id, True),
+    ]
 
 
 def test_retry_keeps_finished_episodes_costs_nothing_and_happens_once(site, desk, root):

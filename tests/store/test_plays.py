@@ -2,14 +2,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from alembic import command
 from sqlalchemy import inspect, text
 from sqlmodel import select
 
 from tests.store.desk import TRACK, dataset
 from tests.web.playing import call, publish, solution
 from worldboard.errors import NotFoundError
-from worldboard.store import Site, _database, accounts, benchmarks, boards, plays
+from worldboard.store import Site, _database, _schema, accounts, benchmarks, boards, plays
 from worldboard.store.plays import Player
 from worldboard.store.tables import Play
 
@@ -86,7 +85,7 @@ def test_hidden_data_with_borrowed_samples_cannot_be_played(site):
 def test_a_database_of_the_first_schema_keeps_its_rows_and_takes_plays(settings, sample_folder):
     engine = _database.connect(settings.database_url)
     with engine.begin() as connection:
-        command.upgrade(_database.alembic_config(connection), "0001")
+        _schema.upgrade(connection, "0001")
         connection.execute(text("INSERT INTO installation VALUES (1, 'old', 'abcd', 'key')"))
         assert "play" not in inspect(connection).get_table_names()
     engine.dispose()

@@ -5,15 +5,12 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from worldboard.errors import InputError, PlatformError
+from worldboard.store import _schema
 
 WRITES = "worldboard_writes"
 """The execution option of a transaction that will write."""
@@ -28,7 +25,6 @@ _GIVE_UP_ON_SILENCE = {
     "keepalives_idle": "5",
     "keepalives_interval": "2",
 }
-_MIGRATIONS = Path(__file__).parents[1] / "migrations"
 MIGRATION_LOCK = 0x776F726C64
 _SQLITE = "sqlite:///"
 
@@ -84,12 +80,6 @@ def _sqlite(path: Path) -> Engine:
     return engine
 
 
-def alembic_config(connection: Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    return config
-
-
 def migrate(engine: Engine) -> None:
     """Safe when several roles start at once."""
     on_sqlite = engine.dialect.name == "sqlite"
@@ -101,22 +91,11 @@ def migrate(engine: Engine) -> None:
         ):
             if not on_sqlite:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
-            _upgrade(connection)
+            if _schema.revision_of(connection) != _schema.revisions()[0]:
+                _schema.upgrade(connection, "head")
     except DBAPIError as error:
         address = engine.url.difference_update_query([*_GIVE_UP_ON_SILENCE, "password"])
         raise PlatformError(
             f"The database at {address} cannot be opened: {str(error.orig).strip()}. "
             "Check --data or WORLDBOARD_DATABASE_URL."
         ) from error
-
-
-def _upgrade(connection: Connection) -> None:
-    config = alembic_config(connection)
-    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current is not None and current not in known:
-        raise InputError(
-            f"The database has schema {current}, from a later Worldboard. Upgrade this one."
-        )
-    if current != known[0]:
-        command.upgrade(config, "head")

@@ -1,34 +1,44 @@
-"""The tables of any schema version, as a database has them."""
+"""Schema versions: which one a database has, upgrading it, and the tables of each."""
 
 from functools import cache
+from pathlib import Path
 
 from alembic import command
+from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, MetaData, Table, create_engine, inspect
 
 from worldboard.errors import InputError
-from worldboard.store import _database
 
 VERSION_TABLE = "alembic_version"
 
+_MIGRATIONS = Path(__file__).parents[1] / "migrations"
+
+
+@cache
+def revisions() -> list[str]:
+    """Those that this release knows, the latest first."""
+    return [each.revision for each in ScriptDirectory.from_config(_config()).walk_revisions()]
+
+
+def stored_revision(connection: Connection) -> str | None:
+    """None for a database that holds no site."""
+    return MigrationContext.configure(connection).get_current_revision()
+
 
 def revision_of(connection: Connection) -> str | None:
-    """None for a database that holds no site. Raises InputError for a later release's."""
-    revision = MigrationContext.configure(connection).get_current_revision()
-    if revision is not None and not is_known(revision):
+    """`stored_revision`, but raises InputError for a later release's."""
+    revision = stored_revision(connection)
+    if revision is not None and revision not in revisions():
         raise InputError(
             f"The database has schema {revision}, from a later Worldboard. Upgrade this one."
         )
     return revision
 
 
-def is_known(revision: str) -> bool:
-    return revision in _revisions()
-
-
 def upgrade(connection: Connection, revision: str) -> None:
-    command.upgrade(_database.alembic_config(connection), revision)
+    command.upgrade(_config(connection), revision)
 
 
 def tables_of(connection: Connection, revision: str) -> list[Table]:
@@ -38,11 +48,10 @@ def tables_of(connection: Connection, revision: str) -> list[Table]:
     return metadata.sorted_tables
 
 
-@cache
-def _revisions() -> list[str]:
-    with create_engine("sqlite://").connect() as connection:
-        config = _database.alembic_config(connection)
-    return [each.revision for each in ScriptDirectory.from_config(config).walk_revisions()]
+def _config(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    return config
 
 
 @cache

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from worldboard.store import registries, sources, submissions, uploads
+from worldboard.store import pipeline, registries, sources, submissions, uploads
 from worldboard.store._site import Site
 from worldboard.store.leases import Lease, holding
 from worldboard.store.sources import Source
@@ -18,10 +18,8 @@ def gather(site: Site, lease: Lease, platform: str, checkpoint: Callable[[], Non
         return lease
     try:
         source = _fetch(site, submission, platform, checkpoint)
-    except (registries.ImageRefused, uploads.DamagedError) as refusal:
-        with holding(site, lease) as held:
-            assert held.submission is not None
-            submissions.fail(site, held.session, held.submission, str(refusal), charged=False)
+    except (registries.ImageRefused, sources.DamagedError) as refusal:
+        pipeline.refuse(site, lease, str(refusal), charged=False)
         return None
     with holding(site, lease) as held:
         session, row = held.session, held.submission
@@ -51,7 +49,7 @@ def _fetch(
     if submission.upload_id is not None:
         joined, parts = uploads.contents(site, submission.upload_id)
         if joined is not None:
-            _check(joined, claim)
+            sources.check_claim(joined, claim)
             return Source(submission.size, joined)
         content = map(site.blobs.get, parts)
     else:
@@ -62,10 +60,5 @@ def _fetch(
         for data in content:
             checkpoint()
             whole.write(data)
-        _check(whole.digest, claim)
+        sources.check_claim(whole.digest, claim)
         return Source(whole.size, site.blobs.keep(whole))
-
-
-def _check(digest: str, claim: str | None) -> None:
-    if claim not in (None, digest):
-        raise uploads.DamagedError(sources.wrong_checksum(digest, claim))

@@ -24,16 +24,17 @@ def queue(site: Site, session: Session, submission: Submission, positions: Seque
         job = job_of(submission, "play")
         job.positions = list(positions[first:last])
         job.resource = resource
-        job.background = submission.user_id is None or bool(submission.rerun_of)
         site.add_job(session, job)
 
 
 def job_of(submission: Submission, kind: str) -> Job:
+    """The only maker of a submission's jobs. Its score is never left to the background."""
     return Job(
         kind=kind,
         version_id=submission.version_id,
         submission_id=submission.id,
         team_id=submission.team_id,
+        background=submission.is_background and kind in ("prepare", "play"),
     )
 
 

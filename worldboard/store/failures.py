@@ -6,8 +6,7 @@ from sqlmodel import Session, and_, col, or_
 
 from worldboard._logs import masked
 from worldboard.schemas.operations import Failure
-from worldboard.store import intake
-from worldboard.store.tables import AWAITED, Submission, Team, Upload, Version, now
+from worldboard.store.tables import ALIVE, AWAITED, Submission, Team, Upload, Version, now
 
 _SHOWN = ("name", "error", "ended_at", "episodes_done", "episodes_total", "charged")
 
@@ -73,7 +72,7 @@ def _successor() -> ScalarSelect[str]:
     live = select(col(other.id)).where(
         col(other.version_id) == Submission.version_id,
         col(other.team_id) == Submission.team_id,
-        col(other.status).in_(intake.ALIVE),
+        col(other.status).in_(ALIVE),
         case((is_baseline, col(other.name) == Submission.name), else_=is_same_upload),
     )
     return live.limit(1).correlate(Submission).scalar_subquery()

@@ -13,8 +13,7 @@ from worldboard.schemas import Status
 from worldboard.schemas.operations import WorkerState
 from worldboard.store import failures, operations
 from worldboard.store._site import Site
-from worldboard.store.submissions import UNFINISHED
-from worldboard.store.tables import Job, Submission
+from worldboard.store.tables import UNFINISHED, Job, Submission
 
 _KINDS = ("prepare", "play", "rank", "conditions", "views", "import")
 _JOB_STATES = ("waiting", "running", "delayed")

@@ -1,7 +1,7 @@
 """A person's request for a submission: of a file, an upload in parts, or an image's reference."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from worldboard import schemas
 from worldboard.errors import ConflictError, InputError, QuotaError
@@ -11,6 +11,7 @@ from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.idempotency import KeyedRequest
+from worldboard.store.intake import Accepted
 from worldboard.store.sources import Source
 from worldboard.store.tables import IdempotencyKey
 
@@ -39,14 +40,6 @@ class Request:
     idempotency_key: str | None = None
 
 
-@dataclass(frozen=True)
-class Answer:
-    id: str
-    duplicate: bool
-    added_conditions: list[str]
-    """Those that an earlier submission of the same file gains. It is not ranked again."""
-
-
 def begin_upload(
     site: Site, account: Account, order: schemas.UploadOrder, idempotency_key: str | None = None
 ) -> schemas.Upload:
@@ -61,7 +54,7 @@ def begin_upload(
             version, team, _ = intake.destination(site, session, account, *where)
             source = Source(order.size, claimed_sha256=order.sha256 and order.sha256.lower())
             try:
-                intake.admit(site, session, version, team, account, source)
+                intake.find_duplicate_or_room(site, session, version, team, account, source)
             except QuotaError:
                 # A duplicate is free, and without a checksum only its size can tell of one.
                 if order.sha256 or not sources.alike(session, version.id, team.id, source):
@@ -70,58 +63,52 @@ def begin_upload(
     return uploads.open_one(site, account, order)
 
 
-def hand_in(site: Site, account: Account, request: Request) -> Answer:
+def hand_in(site: Site, account: Account, request: Request) -> Accepted:
     """Raises InputError, or PlatformError if the same request may succeed later."""
     if isinstance(request.sent, StagedBlob):
-        _check_claim(request.sent.digest, request.sha256)
+        sources.check_claim(request.sent.digest, request.sha256)
     keyed = _keyed(account, request)
-    if answer := _repeated(site, account, request, keyed):
-        return answer
+    if earlier := _repeated(site, account, request, keyed):
+        return earlier
     try:
-        accepted = _accept(site, account, request, keyed)
+        source, usual_name = _source_of(site, account, request)
+        accepted = intake.accept(
+            site,
+            account,
+            request.slug,
+            request.name or usual_name,
+            source,
+            request.team,
+            number=request.version,
+            private=request.private,
+            conditions=request.conditions,
+            keyed=keyed,
+        )
     except InputError:
         # Its twin may have been accepted meanwhile, and have taken the last of the quota.
-        if answer := _repeated(site, account, request, keyed):
-            return answer
+        if earlier := _repeated(site, account, request, keyed):
+            return earlier
         raise
     added = _extend(site, account, request, accepted.id, keyed) if accepted.duplicate else []
-    return Answer(accepted.id, accepted.duplicate, added)
+    return replace(accepted, added_conditions=added)
 
 
-def _accept(
-    site: Site, account: Account, request: Request, keyed: KeyedRequest | None
-) -> intake.Accepted:
-    source: StagedBlob | Source
+def _source_of(site: Site, account: Account, request: Request) -> tuple[StagedBlob | Source, str]:
+    """With the name that it goes by, if the request gives none."""
     match request.sent:
         case SentInParts(upload_id):
-            source, usual_name = uploads.complete(site, account, upload_id, request.sha256)
+            source, file_name = uploads.complete(site, account, upload_id, request.sha256)
             if source.arrived:
-                _check_claim(source.blob, source.claimed_sha256)
+                sources.check_claim(source.blob, source.claimed_sha256)
+            return source, file_name
         case InRegistry(reference):
             with site.reading() as session:
                 where = (request.slug, request.version, request.team, request.conditions)
                 intake.check_open(intake.destination(site, session, account, *where)[0])
             source = registries.pin(site.settings, reference)
-            usual_name = (source.image or "").rpartition("/")[2][:MAX_NAME_CHARACTERS]
+            return source, (source.image or "").rpartition("/")[2][:MAX_NAME_CHARACTERS]
         case staged:
-            source, usual_name = staged, ""
-    return intake.accept(
-        site,
-        account,
-        request.slug,
-        request.name or usual_name,
-        source,
-        request.team,
-        number=request.version,
-        private=request.private,
-        conditions=request.conditions,
-        keyed=keyed,
-    )
-
-
-def _check_claim(digest: str, claim: str | None) -> None:
-    if claim not in (None, digest):
-        raise InputError(sources.wrong_checksum(digest, claim))
+            return staged, ""
 
 
 def _keyed(account: Account, request: Request) -> KeyedRequest | None:
@@ -141,7 +128,7 @@ def _keyed(account: Account, request: Request) -> KeyedRequest | None:
 
 def _repeated(
     site: Site, account: Account, request: Request, keyed: KeyedRequest | None
-) -> Answer | None:
+) -> Accepted | None:
     if keyed is None:
         return None
     with site.reading() as session:
@@ -152,7 +139,7 @@ def _repeated(
         # The first request was cut off before this step. The submission may have ended since.
         with suppress(ConflictError):
             added = _extend(site, account, request, row.submission_id, keyed)
-    return Answer(row.submission_id, row.duplicate, added or [])
+    return Accepted(row.submission_id, row.duplicate, added or [])
 
 
 def _extend(

@@ -4,19 +4,17 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import Engine, inspect, text
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, SQLModel, col, func, select
 
 from worldboard._logs import masked
 from worldboard.errors import PlatformError
-from worldboard.store import _database
+from worldboard.store import _database, _schema
 from worldboard.store._settings import Settings
 from worldboard.store._vault import Vault
+from worldboard.store.blobs import folder_of
 from worldboard.store.tables import (
     AWAITED,
     EpisodeResult,
@@ -36,10 +34,7 @@ def database_file(settings: Settings) -> Path | None:
 
 def blob_folder(settings: Settings) -> Path | None:
     """None if the blobs are on a server."""
-    address = settings.blob_url
-    if address.startswith("file://"):
-        return Path(unquote(urlsplit(address).path))
-    return Path(address) if address and ":/" not in address else None
+    return folder_of(settings.blob_url) if settings.blob_url else None
 
 
 @contextmanager
@@ -77,9 +72,7 @@ def manifest_keys(engine: Engine, most: int) -> list[str]:
 def schema_of(engine: Engine) -> tuple[str | None, list[str]]:
     """Its revision, and those that this release knows, the latest first."""
     with engine.connect() as connection:
-        scripts = ScriptDirectory.from_config(_database.alembic_config(connection))
-        current = MigrationContext.configure(connection).get_current_revision()
-    return current, [script.revision for script in scripts.walk_revisions()]
+        return _schema.stored_revision(connection), _schema.revisions()
 
 
 def missing_columns(engine: Engine) -> list[str]:
@@ -128,7 +121,7 @@ def count_model_keys(session: Session, vault: Vault | None) -> tuple[int, int]:
     """All that are stored, and those of them that the vault does not open."""
     site_id = session.exec(select(Installation.site_id)).first() or ""
     opened = [
-        vault and vault.open(row.sealed, [site_id, row.owner, row.upstream, row.origin])
+        vault and vault.open(row.sealed, row.binding(site_id))
         for row in session.exec(select(ModelKey))
     ]
     return len(opened), opened.count(None)

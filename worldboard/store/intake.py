@@ -1,22 +1,26 @@
-"""Takes uploads in: from people, and the site's own baselines."""
+"""Makes a submission's row and its first job, if its version and its team's quota allow it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from sqlmodel import Session, select
 
-from worldboard.errors import ConflictError, InputError, TooLargeError
-from worldboard.store import benchmarks, quotas, sources, teams, uploads
+from worldboard.errors import ConflictError, InputError, NotFoundError, TooLargeError
+from worldboard.store import batches, benchmarks, quotas, sources, teams, uploads
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.idempotency import KeyedRequest
 from worldboard.store.sources import Source
-from worldboard.store.tables import Installation, Job, Submission, Team, User, Version
+from worldboard.store.tables import ALIVE as ALIVE
+from worldboard.store.tables import (
+    Submission,
+    Team,
+    User,
+    Version,
+)
 from worldboard.tracks import choose_conditions, get_track
-
-ALIVE = sources.ALIVE
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Accepted:
     id: str
     duplicate: bool
     """The team had sent this very file to this version, and `id` is that submission's."""
+    added_conditions: list[str] = field(default_factory=list)
+    """Those that a duplicate gains from `handing_in.hand_in`. It is not ranked again."""
 
 
 def accept(
@@ -39,17 +45,14 @@ def accept(
     conditions: Iterable[str] = (),
     keyed: KeyedRequest | None = None,
 ) -> Accepted:
-    """Queue an upload for a version, or the latest. Raises InputError.
-
-    A duplicate is left as it is. `handing_in.hand_in` also gives it the conditions.
-    """
+    """Queue an upload for a version, or the latest. Raises InputError."""
     name = clean_name(name, "submission's name")
     source = upload if isinstance(upload, Source) else Source(upload.size, upload.digest)
     if source.image is None:
         check_size(site, source.size)
     with site.reading() as session:
         version, owner, asked = destination(site, session, account, slug, number, team, conditions)
-        earlier = admit(site, session, version, owner, account, source)
+        earlier = find_duplicate_or_room(site, session, version, owner, account, source)
     if earlier is None:
         check_scorer(site, version)
         _keep(site, upload)
@@ -59,8 +62,9 @@ def accept(
         if keyed and (before := keyed.answer(session)):
             return Accepted(before.submission_id, before.duplicate)
         session.get_one(Team, owner.id, with_for_update={"key_share": True})
-        version = session.get_one(Version, version.id, with_for_update={"read": True})
-        if earlier := earlier or admit(site, session, version, owner, account, source):
+        version = _lock_same(session, version)
+        earlier = earlier or find_duplicate_or_room(site, session, version, owner, account, source)
+        if earlier:
             accepted = Accepted(earlier, duplicate=True)
         else:
             submission = _new(version, owner, account.id, name, source)
@@ -86,7 +90,7 @@ def accept_baseline(
     """Queue one of the site's own agents, unless the version has it. True if it was queued."""
     site.blobs.keep(upload)
     with site.writing() as session:
-        session.get_one(Installation, Installation.ONLY, with_for_update=True)
+        benchmarks.take_turn(session)
         version, team = benchmarks.find_any(session, slug, number), teams.baselines(session)
         earlier = select(Submission.id).where(
             Submission.version_id == version.id,
@@ -121,7 +125,7 @@ def enqueue(
     submission.episodes_total = len(manifest.schedule()) + len(manifest.condition_positions(asked))
     session.add(submission)
     session.flush()
-    site.add_job(session, Job(kind="prepare", version_id=version.id, submission_id=submission.id))
+    site.add_job(session, batches.job_of(submission, "prepare"))
     return submission.id
 
 
@@ -167,10 +171,10 @@ def destination(
     return version, teams.chosen_by(session, account.id, team), asked
 
 
-def admit(
+def find_duplicate_or_room(
     site: Site, session: Session, version: Version, team: Team, account: Account, source: Source
 ) -> str | None:
-    """The id of the earlier submission of the same file, or None if there is room for a new one."""
+    """The earlier submission of this file, or None if a new one fits. Raises InputError."""
     check_open(version)
     for earlier, theirs in sources.alike(session, version.id, team.id, source).items():
         if source.is_same(theirs):
@@ -178,6 +182,14 @@ def admit(
     if not version.draft:
         quotas.check(site.settings, session, version, team, account)
     return None
+
+
+def _lock_same(session: Session, version: Version) -> Version:
+    held = session.get(Version, version.id, with_for_update={"read": True})
+    # SQLite gives a discarded draft's id to the next.
+    if held is None or (held.slug, held.digest) != (version.slug, version.digest):
+        raise NotFoundError(f"The draft {version} was discarded meanwhile. Choose another version.")
+    return held
 
 
 def _keep(site: Site, upload: StagedBlob | Source) -> None:

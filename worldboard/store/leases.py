@@ -14,7 +14,7 @@ from sqlmodel import Session, and_, col, select, update
 from worldboard.store import shares, submissions
 from worldboard.store._clock import database_time
 from worldboard.store._site import Site
-from worldboard.store.tables import RESOURCES, DataImport, Job, Submission, Version, now
+from worldboard.store.tables import RESOURCES, UNFINISHED, DataImport, Job, Submission, Version, now
 
 _LONGEST_WAIT_SECONDS = 300
 _STAGES = {"prepare": "preparing", "play": "playing", "rank": "ranking"}
@@ -228,7 +228,7 @@ def _begin(site: Site, job: Job, resources: Sequence[str]) -> Lease | None:
     with suppress(LeaseLost), holding(site, Lease(job, None, None, job.worker)) as held:
         if (submission := held.submission) is not None:
             submission.heartbeat_at = _now(held.session)
-            if submission.status in submissions.UNFINISHED:
+            if submission.status in UNFINISHED:
                 submission.stage = _STAGES[job.kind]
                 if job.kind != "prepare":
                     submission.status = "running"

@@ -79,12 +79,9 @@ def put(site: Site, account: Account, name: str, order: schemas.KeyOrder) -> Non
             raise InputError(f"The upstream {name} needs no key.")
         if owner != _ORGANISER and not upstream.team_keys:
             raise ForbiddenError(f"The upstream {name} takes only the organiser's key.")
-        origin = upstream.origin
-        binding = _binding(site, owner, name, origin)
-        sealed = Vault(site.settings).seal(gateway.clean_key(order.key), binding)
-        session.merge(
-            ModelKey(owner=owner, upstream=name, origin=origin, sealed=sealed, set_by=account.id)
-        )
+        row = ModelKey(owner=owner, upstream=name, origin=upstream.origin, set_by=account.id)
+        row.sealed = Vault(site.settings).seal(gateway.clean_key(order.key), row.binding(site.id))
+        session.merge(row)
         audit.record(session, "key.set", name, _whose(session, owner))
 
 
@@ -150,13 +147,7 @@ def _owner(session: Session, account: Account, whose: schemas.KeyOwner) -> str:
 def _opened(site: Site, row: ModelKey, upstream: gateway.Upstream) -> str | None:
     if row.origin != upstream.origin:
         return None
-    return Vault(site.settings).open(
-        row.sealed, _binding(site, row.owner, row.upstream, row.origin)
-    )
-
-
-def _binding(site: Site, owner: str, name: str, origin: str) -> list[str]:
-    return [site.id, owner, name, origin]
+    return Vault(site.settings).open(row.sealed, row.binding(site.id))
 
 
 def _of_team(team_id: int) -> str:

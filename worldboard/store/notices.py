@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, select
 
+from worldboard._plurals import counted
 from worldboard.schemas import Retirement
-from worldboard.store import benchmarks, lifecycle, sealing, secrecy, submissions
+from worldboard.store import benchmarks, lifecycle, sealing, secrecy
 from worldboard.store._site import Site
 from worldboard.store.lifecycle import Step
-from worldboard.store.tables import Submission, Version
+from worldboard.store.tables import UNFINISHED, Submission, Version
 
 
 def before(site: Site, slug: str, number: int, step: Step) -> list[str]:
@@ -32,7 +33,7 @@ def _publishing(_site: Site, session: Session, version: Version) -> Iterator[str
     if not version.hidden:
         yield "Its data counts as public: anyone can download it, with the answers."
     if shown := _submissions(session, version, ~col(Submission.private)):
-        yield f"Its {_counted(shown, 'submission')} so far, trials included, will be public too."
+        yield f"Its {counted(shown, 'submission')} so far, trials included, will be public too."
     if version.closes_at is not None:
         yield f"It will close on {version.closes_at:%Y-%m-%d at %H:%M} UTC."
     yield "A published version can be closed and retired, but never changed or removed."
@@ -41,17 +42,15 @@ def _publishing(_site: Site, session: Session, version: Version) -> Iterator[str
 def _discarding(_site: Site, session: Session, version: Version) -> Iterator[str]:
     yield f"The draft {version} will be deleted."
     if trials := _submissions(session, version):
-        yield f"So will its {_counted(trials, 'submission')}, with all scores and logs."
+        yield f"So will its {counted(trials, 'submission')}, with all scores and logs."
 
 
 def _closing(site: Site, session: Session, version: Version) -> Iterator[str]:
     yield f"{version} will take no more submissions, and can never open again."
-    if unfinished := _submissions(
-        session, version, col(Submission.status).in_(submissions.UNFINISHED)
-    ):
-        yield f"The {_counted(unfinished, 'submission')} in progress will still be scored."
+    if unfinished := _submissions(session, version, col(Submission.status).in_(UNFINISHED)):
+        yield f"The {counted(unfinished, 'submission')} in progress will still be scored."
     if version.sealed_tasks:
-        tasks = _counted(version.sealed_tasks, "sealed task")
+        tasks = counted(version.sealed_tasks, "sealed task")
         yield f"Everyone will see the names and scores of its {tasks}."
     for other in sealing.sharing_sealed(site, session, version):
         yield f"{other} seals some of the same episodes, and these scores will tell of them."
@@ -63,13 +62,13 @@ def _retiring(site: Site, session: Session, version: Version) -> Iterator[str]:
     released, withheld = _hidden(site, session, version)
     if released:
         yield (
-            f"{_counted(released, 'hidden episode')} will become public for good, with world "
+            f"{counted(released, 'hidden episode')} will become public for good, with world "
             "programs, answers, logs and evidence. Any other version that draws tasks from the "
             "same worlds will have those worlds known."
         )
     if withheld:
         yield (
-            f"{_counted(withheld, 'episode')} will stay hidden, as a version still in use shares "
+            f"{counted(withheld, 'episode')} will stay hidden, as a version still in use shares "
             "that data, until that version too is retired, or discarded."
         )
     if not (released or withheld):
@@ -90,7 +89,3 @@ def _hidden(site: Site, session: Session, version: Version) -> tuple[int, int]:
 def _submissions(session: Session, version: Version, *which: ColumnElement[bool]) -> int:
     count = select(func.count()).where(Submission.version_id == version.id, *which)
     return session.exec(count).one()
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -17,11 +17,11 @@ from worldboard.schemas.operations import (
     WorkerReport,
     WorkerState,
 )
-from worldboard.store import failures, submissions
+from worldboard.store import failures
 from worldboard.store._clock import database_time
 from worldboard.store._settings import Settings
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Submission, Team, Version, Worker
+from worldboard.store.tables import UNFINISHED, Job, Submission, Team, Version, Worker
 
 MOST_LISTED = 50
 
@@ -73,7 +73,7 @@ def retrying_jobs(session: Session, moment: datetime) -> list[OpenJob]:
 def stranded_submissions(session: Session) -> list[str]:
     """Unfinished, and with no job. Only a damaged or hand-edited database has any."""
     has_job = select(Job).where(col(Job.submission_id) == Submission.id).exists()
-    unfinished = col(Submission.status).in_(submissions.UNFINISHED)
+    unfinished = col(Submission.status).in_(UNFINISHED)
     stranded = select(col(Submission.id)).where(unfinished, ~has_job)
     return list(session.scalars(stranded.limit(MOST_LISTED)))
 

@@ -7,9 +7,8 @@ from weakref import WeakKeyDictionary
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, case, col, func, or_, select
 
-from worldboard.store import submissions
 from worldboard.store._site import Site
-from worldboard.store.tables import Job, Share, Submission
+from worldboard.store.tables import UNFINISHED, Job, Share, Submission
 
 _LONG_LINE = 200
 _KEPT_SECONDS = 2
@@ -42,7 +41,7 @@ def _count(session: Session) -> dict[str, int]:
             ),
             case((needs_gpu(), "gpu"), else_="cpu").label("resource"),
         )
-        .where(col(Submission.status).in_(submissions.UNFINISHED))
+        .where(col(Submission.status).in_(UNFINISHED))
         .subquery()
     )
     each = unfinished.c

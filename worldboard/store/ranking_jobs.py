@@ -25,7 +25,7 @@ MOST_ENTRIES_RANKED_AT_ONCE = 40
 
 
 @dataclass(frozen=True)
-class _Marks:
+class _Tally:
     """All that a submission's episodes add up to."""
 
     ranked: Summary
@@ -37,8 +37,8 @@ class _Marks:
 def rank_board(site: Site, lease: Lease) -> None:
     """A submission succeeds in the transaction that puts it on the board."""
     manifest = benchmarks.manifest_of(site, lease.version)
-    marks = _mark(site, lease, manifest) if lease.submission else None
-    while not _rank_board_once(site, lease, manifest, marks):
+    tally = _add_up(site, lease, manifest) if lease.submission else None
+    while not _rank_board_once(site, lease, manifest, tally):
         pass
 
 
@@ -70,13 +70,13 @@ def rank_views(site: Site, lease: Lease, checkpoint: Callable[[], None]) -> None
                 return
 
 
-def _rank_board_once(site: Site, lease: Lease, manifest: Manifest, marks: _Marks | None) -> bool:
+def _rank_board_once(site: Site, lease: Lease, manifest: Manifest, tally: _Tally | None) -> bool:
     """False if another worker changed the board meanwhile."""
     with site.consistent() as session:
         version = session.get_one(Version, lease.version.id)
         scored = rankings.contenders(session, version.id)
-        if marks is not None:
-            scored.append(_newcomer(session.get_one(Submission, lease.job.submission_id), marks))
+        if tally is not None:
+            scored.append(_newcomer(session.get_one(Submission, lease.job.submission_id), tally))
     chosen, revision = rankings.choose(version, scored), version.board_revision + 1
     main = views.main(version, manifest)
     board = rankings.rank(version, main, chosen, {e.id: e.estimate for e in chosen}, revision)
@@ -92,7 +92,10 @@ def _rank_board_once(site: Site, lease: Lease, manifest: Manifest, marks: _Marks
         rankings.keep(held.session, [board, *others])
         if not is_small:
             _ask_for_views(site, held.session, version)
-        _finish(site, held, marks)
+        if tally is None:
+            held.session.delete(held.job)
+        else:
+            _succeed(site, held, tally)
     return True
 
 
@@ -111,7 +114,7 @@ def _ask_for_views(site: Site, session: Session, version: Version) -> None:
         site.add_job(session, job)
 
 
-def _mark(site: Site, lease: Lease, manifest: Manifest) -> _Marks:
+def _add_up(site: Site, lease: Lease, manifest: Manifest) -> _Tally:
     outcomes = pipeline.outcomes(site, lease)
     played = select(EpisodeResult.position, EpisodeResult.cost, EpisodeResult.provenance).where(
         col(EpisodeResult.submission_id) == lease.job.submission_id
@@ -123,7 +126,7 @@ def _mark(site: Site, lease: Lease, manifest: Manifest) -> _Marks:
     spent = [cost for position, cost, _ in rows if cost and position in ranked]
     origins = [EpisodeProvenance.model_validate(origin) for *_, origin in rows if origin]
     units = sorted({unit for cost in spent for unit in cost})
-    return _Marks(
+    return _Tally(
         ranked=summarise(manifest, outcomes),
         sealed=summarise(manifest, outcomes, "private") if manifest.positions("private") else None,
         cost={unit: fmean(cost.get(unit, 0.0) for cost in spent) for unit in units},
@@ -131,7 +134,7 @@ def _mark(site: Site, lease: Lease, manifest: Manifest) -> _Marks:
     )
 
 
-def _newcomer(row: Submission, marks: _Marks) -> Contender:
+def _newcomer(row: Submission, tally: _Tally) -> Contender:
     return Contender(
         id=row.id,
         team_id=row.team_id,
@@ -140,22 +143,20 @@ def _newcomer(row: Submission, marks: _Marks) -> Contender:
         private=row.private,
         withdrawn=False,
         withdrawn_at=None,
-        estimate=rankings.as_estimate(marks.ranked.result.score, marks.ranked.result.ci),
-        scores=rankings.as_table(marks.ranked.scores),
-        sealed_scores=rankings.as_table(marks.sealed.scores if marks.sealed else None),
+        estimate=rankings.as_estimate(tally.ranked.result.score, tally.ranked.result.ci),
+        scores=rankings.as_table(tally.ranked.scores),
+        sealed_scores=rankings.as_table(tally.sealed.scores if tally.sealed else None),
     )
 
 
-def _finish(site: Site, held: Held, marks: _Marks | None) -> None:
+def _succeed(site: Site, held: Held, tally: _Tally) -> None:
     submission = held.submission
-    if marks is None or submission is None:
-        held.session.delete(held.job)
-        return
-    submission.result, submission.scores = _stored(marks.ranked)
-    if marks.sealed is not None:
-        submission.sealed_result, submission.sealed_scores = _stored(marks.sealed)
-    submission.cost = marks.cost
-    submission.provenance = marks.provenance.model_dump() if marks.provenance else None
+    assert submission is not None
+    submission.result, submission.scores = _stored(tally.ranked)
+    if tally.sealed is not None:
+        submission.sealed_result, submission.sealed_scores = _stored(tally.sealed)
+    submission.cost = tally.cost
+    submission.provenance = tally.provenance.model_dump() if tally.provenance else None
     submissions.end(site, held.session, submission, "succeeded")
     conditions.advance(site, held.session, submission)
 

@@ -8,7 +8,7 @@ from worldboard.store import audit, batches, benchmarks, conditions, failures, i
 from worldboard.store._clock import database_time
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.tables import Job, Submission, Team, Version
+from worldboard.store.tables import UNFINISHED, Job, Submission, Team, Version
 
 
 def retry(site: Site, admin: Account, submission_id: str) -> Retried:
@@ -23,7 +23,7 @@ def retry(site: Site, admin: Account, submission_id: str) -> Retried:
         found = submissions.find(session, submission_id, admin)
         submission = submissions.lock(session, found.id) or found
         kept = submission.episodes_done
-        if submission.status in submissions.UNFINISHED:
+        if submission.status in UNFINISHED:
             if session.exec(select(Job.id).filter_by(submission_id=submission.id)).first():
                 return Retried(submission=submission.id, queued=False, episodes_kept=kept)
             # Stranded, as only a damaged database can leave one.

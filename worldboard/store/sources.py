@@ -5,10 +5,12 @@ from typing import Self
 
 from sqlmodel import Session, col, select
 
-from worldboard.store.tables import AWAITED, Submission
+from worldboard.errors import InputError
+from worldboard.store.tables import ALIVE, AWAITED, Submission
 
-ALIVE = ("queued", "running", "succeeded")
-"""A submission in any other state has no result, and will get none."""
+
+class DamagedError(InputError):
+    """The bytes are not those that the sender described. Sending them again may help."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,10 @@ def alike(session: Session, version_id: int, team_id: int, source: Source) -> di
     return {id: Source(*values) for id, *values in rows}
 
 
-def wrong_checksum(digest: str, claim: str | None) -> str:
-    return (
-        f"The file arrived with the SHA-256 {digest}, and not {claim} as stated. It may have "
-        "changed while it was sent. This costs no quota: send it again."
-    )
+def check_claim(digest: str, claim: str | None) -> None:
+    """Raises DamagedError."""
+    if claim not in (None, digest):
+        raise DamagedError(
+            f"The file arrived with the SHA-256 {digest}, and not {claim} as stated. It may have "
+            "changed while it was sent. This costs no quota: send it again."
+        )

@@ -1,5 +1,7 @@
 """Submissions as readers see them: state, place in the queue and progress."""
 
+from datetime import datetime
+
 from sqlalchemy import ColumnElement, literal
 from sqlalchemy.orm import defer
 from sqlmodel import Session, and_, col, or_, select
@@ -8,7 +10,7 @@ from worldboard import schemas
 from worldboard.store import benchmarks, queue_positions, submissions, workers
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.tables import AWAITED, Job, Membership, Submission, Team, Version
+from worldboard.store.tables import AWAITED, UNFINISHED, Job, Membership, Submission, Team, Version
 
 
 def get(site: Site, submission_id: str, reader: Account | None = None) -> schemas.Submission:
@@ -25,28 +27,35 @@ def recent(
     benchmark: str | None = None,
     user_id: int | None = None,
     unfinished: bool = False,
+    after: tuple[datetime, str] | None = None,
     offset: int = 0,
     limit: int = 50,
 ) -> list[schemas.Submission]:
-    """Newest first, of those the reader may see: all, one benchmark's, or one user's teams'."""
-    conditions = [submissions.visible_to(reader)]
+    """Newest first, of those the reader may see: all, one benchmark's, or one user's teams'.
+
+    `after` is the time and the id of the last one that the reader has.
+    """
+    filters = [submissions.visible_to(reader)]
     if unfinished:
-        conditions.append(col(Submission.status).in_(submissions.UNFINISHED))
+        filters.append(col(Submission.status).in_(UNFINISHED))
+    if after is not None:
+        at, id = col(Submission.submitted_at), col(Submission.id)
+        filters.append(or_(at < after[0], and_(at == after[0], id > after[1])))
     with site.reading() as session:
         if benchmark is not None:
             find = benchmarks.find_any if reader and reader.is_organiser else benchmarks.find
-            conditions.append(col(Version.slug) == find(session, benchmark).slug)
+            filters.append(col(Version.slug) == find(session, benchmark).slug)
         if user_id is not None:
             own_teams = select(Membership.team_id).where(Membership.user_id == user_id)
-            conditions.append(col(Submission.team_id).in_(own_teams))
-        return _describe(site, session, reader, conditions, offset, limit)
+            filters.append(col(Submission.team_id).in_(own_teams))
+        return _describe(site, session, reader, filters, offset, limit)
 
 
 def _describe(
     site: Site,
     session: Session,
     reader: Account | None,
-    conditions: list[ColumnElement[bool]],
+    filters: list[ColumnElement[bool]],
     offset: int,
     limit: int,
 ) -> list[schemas.Submission]:
@@ -56,14 +65,13 @@ def _describe(
         .join(Version)
         .options(defer(Submission.scores), defer(Submission.sealed_scores))  # type: ignore[arg-type]
         .add_columns(queue_positions.needs_gpu(), _retrying(), _may_name_image(reader))
-        .where(*conditions)
+        .where(*filters)
         .order_by(col(Submission.submitted_at).desc(), col(Submission.id))
     )
     rows = session.exec(query.offset(offset).limit(limit)).all()  # type: ignore[call-overload]
     live_workers = workers.count_by_resource(site, session)
     queued = [row.id for row, *_ in rows if row.status == "queued"]
-    # A list always asks, so that its count of queries does not depend on its rows.
-    positions = queue_positions.of(site, session, queued) if queued or limit > 1 else {}
+    positions = queue_positions.of(site, session, queued) if queued else {}
     return [
         schemas.Submission(
             id=row.id,

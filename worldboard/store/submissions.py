@@ -1,7 +1,7 @@
-"""Who sees a submission, and what its team does with it: cancel, extend, publish, withdraw."""
+"""Who sees a submission, what its team does with it, and how it ends."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, true
 from sqlmodel import Session, col, delete, or_, select
@@ -11,11 +11,18 @@ from worldboard.schemas import Status
 from worldboard.store import audit, benchmarks, conditions, intake, roles, teams, webhooks
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.blobs import StagedBlob
-from worldboard.store.tables import Entry, Job, Membership, Submission, Version, now
+from worldboard.store.tables import (
+    ALIVE,
+    Entry,
+    Job,
+    Membership,
+    Submission,
+    Version,
+    now,
+)
+from worldboard.store.tables import UNFINISHED as UNFINISHED
 from worldboard.tracks import choose_conditions
 
-UNFINISHED = ("queued", "running")
 _ID = re.compile(r"[0-9a-f]{16}")
 
 
@@ -59,27 +66,6 @@ def may_manage(site: Site, account: Account | None, submission_id: str) -> bool:
         return account is not None and _manages(session, account, submission)
 
 
-def hand_in(
-    site: Site,
-    account: Account,
-    slug: str,
-    name: str,
-    upload: StagedBlob,
-    team: str | None = None,
-    *,
-    number: int | None = None,
-    private: bool = False,
-    asked: Sequence[str] = (),
-) -> tuple[intake.Accepted, list[str]]:
-    """`intake.accept`, and the conditions that a duplicate gains. It is not ranked again."""
-    accepted = intake.accept(
-        site, account, slug, name, upload, team, number=number, private=private, conditions=asked
-    )
-    # In a transaction of its own, as a submission is locked before its version.
-    extends = accepted.duplicate and any(text.strip() for text in asked)
-    return accepted, add_conditions(site, account, accepted.id, asked) if extends else []
-
-
 def add_conditions(
     site: Site, account: Account, submission_id: str, given: Iterable[str]
 ) -> list[str]:
@@ -88,7 +74,7 @@ def add_conditions(
         submission = _managed(session, account, submission_id)
         version = session.get_one(Version, submission.version_id)
         names = choose_conditions(benchmarks.manifest_of(site, version), given)
-        if submission.status not in intake.ALIVE:
+        if submission.status not in ALIVE:
             raise ConflictError(
                 f"Submission {submission.id} has no score, so it plays no conditions. Submit again."
             )
@@ -126,7 +112,7 @@ def publish(site: Site, account: Account, submission_id: str) -> None:
     """Put a private or withdrawn submission on the board, now or when it is scored."""
     with site.writing() as session:
         submission = _managed(session, account, submission_id)
-        if submission.status not in intake.ALIVE:
+        if submission.status not in ALIVE:
             raise ConflictError(
                 f"Submission {submission.id} has no score, so there is nothing to publish."
             )

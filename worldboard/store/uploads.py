@@ -15,17 +15,12 @@ from worldboard.store._names import MAX_NAME_CHARACTERS
 from worldboard.store._settings._uploads import LARGEST_PART_MIB as LARGEST_PART_MIB
 from worldboard.store._site import Site
 from worldboard.store.accounts import Account
-from worldboard.store.sources import Source
-from worldboard.store.tables import AWAITED, Submission, Upload, UploadPart, User, now
+from worldboard.store.sources import DamagedError, Source
+from worldboard.store.tables import AWAITED, UNFINISHED, Submission, Upload, UploadPart, User, now
 
 _ID = re.compile(r"[0-9a-f]{32}")
-_UNFINISHED = ("queued", "running")
 _IDLE_MINUTES = 10
 """After this, an unfinished upload makes way for a new one of a user who has no room left."""
-
-
-class DamagedError(InputError):
-    """The bytes are not those that the sender described. Sending them again may help."""
 
 
 def open_one(site: Site, account: Account, order: schemas.UploadOrder) -> schemas.Upload:
@@ -112,7 +107,7 @@ def discard(site: Site, account: Account, upload_id: str) -> None:
 
 def expire(site: Site) -> None:
     """Forget those whose time is up, which leaves their blobs to be collected."""
-    due = select(Upload.id).where(Upload.expires_at <= now(), ~_has_submission(*_UNFINISHED))
+    due = select(Upload.id).where(Upload.expires_at <= now(), ~_has_submission(*UNFINISHED))
     with site.reading() as session:
         if session.exec(due.limit(1)).first() is None:
             return
@@ -215,7 +210,7 @@ def _resumable(
 
 def _make_room(site: Site, session: Session, account: Account) -> None:
     unfinished = select(Upload).where(
-        *_live(account.id), col(Upload.blob).is_(None), ~_has_submission(*_UNFINISHED)
+        *_live(account.id), col(Upload.blob).is_(None), ~_has_submission(*UNFINISHED)
     )
     spent_first = unfinished.order_by(col(Upload.handed_in).desc(), col(Upload.used_at))
     found, most = session.exec(spent_first.with_for_update()).all(), site.settings.open_uploads

@@ -101,7 +101,11 @@ class Reader:
         except (tarfile.TarError, EOFError, zlib.error):
             first = None
         if first is None or first.name != _START:
-            raise InputError("This is no backup. Give a file that `worldboard backup` wrote.")
+            raise InputError(
+                "This is no backup, or it has been changed. Give the very file that `worldboard "
+                "backup` wrote, plain or compressed: not a zip of it, its unpacked files, or what "
+                "PowerShell's `>` made of it."
+            )
         self.summary = Summary(self._parse_start(self._json(first)))
 
     def members(self) -> Iterator[tuple[str, Iterator[bytes]]]:

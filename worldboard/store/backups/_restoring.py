@@ -75,7 +75,7 @@ def restore(
 def _open(source: IO[bytes]) -> Reader:
     reader = Reader(source)
     start = reader.summary.start
-    if not _schema.is_known(start.revision):
+    if start.revision not in _schema.revisions():
         raise InputError(
             f"The backup has schema {start.revision}, from a later Worldboard ({start.release}). "
             "Upgrade this one."

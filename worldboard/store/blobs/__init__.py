@@ -2,7 +2,7 @@
 
 from worldboard.store.blobs._blobs import Blobs, MissingBlob, Stored, is_key
 from worldboard.store.blobs._folder import FolderBlobs, sync
-from worldboard.store.blobs._opening import open_blobs
+from worldboard.store.blobs._opening import folder_of, open_blobs
 from worldboard.store.blobs._staged import StagedBlob
 
 __all__ = [
@@ -11,6 +11,7 @@ __all__ = [
     "MissingBlob",
     "StagedBlob",
     "Stored",
+    "folder_of",
     "is_key",
     "open_blobs",
     "sync",

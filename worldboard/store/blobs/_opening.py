@@ -14,21 +14,34 @@ from worldboard.store.blobs._folder import FolderBlobs
 
 def open_blobs(address: str, settings: StorageSettings | None = None) -> Blobs:
     """Raises InputError."""
-    scheme, has_scheme, _ = address.partition(":/")
-    if has_scheme and scheme.lower() == "s3":
-        return _open_s3(S3Address.parse(address), settings or StorageSettings.from_environment())
-    if address.startswith("file://"):
-        address = unquote(urlsplit(address).path)
-    elif "://" in address:
+    if (folder := folder_of(address)) is not None:
+        return _open_folder(folder)
+    if not _is_s3(address):
+        scheme = address.partition(":/")[0]
         raise InputError(
             f"WORLDBOARD_BLOB_URL names {scheme[:12]!r} storage, which is not supported. Give "
             "s3://KEY:SECRET@BUCKET?endpoint=URL, or a folder that all roles share."
         )
+    return _open_s3(S3Address.parse(address), settings or StorageSettings.from_environment())
+
+
+def folder_of(address: str) -> Path | None:
+    """None if it names a server."""
+    if address.startswith("file://"):
+        return Path(unquote(urlsplit(address).path))
+    return None if _is_s3(address) or "://" in address else Path(address)
+
+
+def _is_s3(address: str) -> bool:
+    return address.lower().startswith("s3:/")
+
+
+def _open_folder(folder: Path) -> Blobs:
     try:
-        return FolderBlobs(Path(address).absolute())
+        return FolderBlobs(folder.absolute())
     except OSError as error:
         raise InputError(
-            f"{address} cannot hold blobs: {error.strerror}. Check --data or WORLDBOARD_BLOB_URL."
+            f"{folder} cannot hold blobs: {error.strerror}. Check --data or WORLDBOARD_BLOB_URL."
         ) from None
 
 

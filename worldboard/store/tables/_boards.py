@@ -17,6 +17,7 @@ class Entry(SQLModel, table=True):
     submission_id: str = Field(foreign_key="submission.id", primary_key=True)
     version_id: int = Field(foreign_key="version.id")
     place: int
+    """Written, but never read: each view's order is in its `Ranking.places`."""
     rank: int
     best: int
     worst: int

@@ -4,11 +4,10 @@ from datetime import datetime
 from enum import IntEnum
 
 from sqlalchemy import JSON, Connection, Index, event
-from sqlmodel import Field, SQLModel, select
+from sqlmodel import Field, SQLModel
 
 from worldboard.store._clock import database_time
 from worldboard.store.tables._base import now
-from worldboard.store.tables._submissions import Submission
 
 RESOURCES = ("cpu", "gpu")
 
@@ -60,12 +59,6 @@ class Job(SQLModel, table=True):
 
 @event.listens_for(Job, "before_insert")
 def _place_in_line(_mapper: object, connection: Connection, job: Job) -> None:
-    """Here, so that no maker of a job can leave it outside the shares."""
-    if job.submission_id is not None and not job.team_id:
-        origin = select(Submission.team_id, Submission.user_id, Submission.rerun_of)
-        found = connection.execute(origin.where(Submission.id == job.submission_id))
-        job.team_id, user_id, rerun_of = found.one()
-        job.background |= job.kind == "prepare" and (user_id is None or bool(rerun_of))
     turns = {"rank": Turn.SCORE, "conditions": Turn.SCORE, "prepare": Turn.PREPARE}
     job.turn = (Turn.BACKGROUND if job.background else turns.get(job.kind, Turn.PLAY)).value
     job.not_before += database_time(connection) - now()

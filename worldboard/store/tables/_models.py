@@ -22,6 +22,10 @@ class ModelKey(SQLModel, table=True):
     set_by: int = Field(foreign_key="account.id")
     set_at: datetime = Field(default_factory=now)
 
+    def binding(self, site_id: str) -> list[str]:
+        """What `sealed` is bound to, so that it opens in no other row."""
+        return [site_id, self.owner, self.upstream, self.origin]
+
 
 class ModelSpend(SQLModel, table=True):
     """What one attempt at an episode has spent at one upstream. It outlasts a discarded draft."""
