@@ -17,7 +17,7 @@ from worldboard.app._pages._frame import Frame
 from worldboard.app._security import public_root
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Agreement, Benchmark, Leaderboard, Submission
-from worldboard.store import agreements, benchmarks, cards, plays, status
+from worldboard.store import agreements, benchmarks, cards, status
 from worldboard.store.accounts import Account
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
@@ -54,7 +54,7 @@ def _progress(slug: str | None) -> object:
 def home() -> str:
     site = current_site()
     tracks = _home.by_track(site)
-    example = _home.easiest_to_enter(tracks)
+    example = _home.first_open(tracks)
     return render_template(
         "home.html",
         tracks=tracks,
@@ -95,8 +95,7 @@ def _ranked(frame: Frame, page: int) -> _Ranked:
         siblings = agreements.with_siblings(site, opened) if page == 1 else []
     draw = get_template_attribute("_scores.html", "board_table")
     table = draw(board, benchmark, "pair" if board.total > 1 else None)
-    playable = benchmark.state != "draft" and plays.playable(site, benchmark)
-    return _Ranked(board, table, siblings, playable)
+    return _Ranked(board, table, siblings, frame.playable)
 
 
 def _in_progress(benchmark: Benchmark) -> list[Submission]:

@@ -10,7 +10,7 @@ from worldboard.app._api._queries import ViewQuery
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, View
-from worldboard.store import benchmarks, boards, views
+from worldboard.store import benchmarks, boards, plays, views
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class Frame:
     @property
     def aggregates(self) -> tuple[str, ...]:
         return views.aggregates(self.benchmark.aggregate)
+
+    @property
+    def playable(self) -> bool:
+        return self.benchmark.state != "draft" and plays.playable(current_site(), self.benchmark)
 
     @classmethod
     def of(cls, slug: str, version: int | None, query: ViewQuery) -> "Frame":

@@ -30,25 +30,26 @@ class TrackBoards:
 
 
 def by_track(site: Site) -> list[TrackBoards]:
-    """The track with the most entries comes first, and likewise its boards."""
+    """Tracks with entries come first, the one with the most tasks ahead. Short boards lead."""
     latest = benchmarks.latest(site)
     shown = sorted(
         zip(latest, boards.leaders(site, latest, _LEADERS), strict=True),
-        key=lambda pair: (pair[0].track, -pair[1].total),
+        key=lambda pair: (pair[0].track, pair[0].episodes),
     )
     found = [
         TrackBoards(track, cards.measures(track), list(own))
         for track, own in groupby(shown, key=lambda pair: pair[0].track)
     ]
-    return sorted(found, key=lambda each: -sum(board.total for _, board in each.boards))
+    return sorted(found, key=_prominence, reverse=True)
 
 
-def easiest_to_enter(tracks: list[TrackBoards]) -> Benchmark | None:
-    """Of the first track that has an open benchmark, the one with the fewest episodes."""
-    for each in tracks:
-        if taking := [benchmark for benchmark, _ in each.boards if not benchmark.is_over]:
-            return min(taking, key=lambda benchmark: benchmark.episodes or 0)
-    return None
+def _prominence(track: TrackBoards) -> tuple[bool, int]:
+    own = [board for _, board in track.boards]
+    return any(board.total for board in own), max(board.tasks for board in own)
+
+
+def first_open(tracks: list[TrackBoards]) -> Benchmark | None:
+    return next((it for each in tracks for it, _ in each.boards if not it.is_over), None)
 
 
 def playing(site: Site) -> dict[tuple[str, int], Playing]:

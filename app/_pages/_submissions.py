@@ -134,7 +134,8 @@ def withdraw(id: str) -> ResponseReturnValue:
 @pages.app_template_filter()
 def episode_title(played: PlayedEpisode, unit: str) -> str:
     """As the command line and the evidence name it."""
-    return Episode(**dict(played), agent_seed=0, files=()).title(unit)
+    named = played.model_dump(include={"split", "task", "family", "run", "condition"})
+    return Episode(**named, agent_seed=0, files=()).title(unit)
 
 
 def _render_form(slug: str, typed: Mapping[str, str], error: str | None = None) -> str:

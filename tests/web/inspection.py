@@ -10,7 +10,8 @@ WIDE, NARROW, NARROWEST = 1280, 390, 320
 
 _FOCUSED = """() => {
     const element = document.activeElement;
-    if (element === document.body) return null;
+    // A browser with no bar of its own may go straight round to the skip link.
+    if (element === document.body || (element.wasFocused && element.matches(".skip"))) return null;
     const { outlineStyle, outlineWidth } = getComputedStyle(element);
     const { width, height, top, bottom } = element.getBoundingClientRect();
     const again = element.wasFocused;

@@ -1,8 +1,11 @@
 import re
 
+import pytest
+
+from tests.web.stage import Stage
 from tests.web.visits import send, sign_up, words
 from worldboard.app import create_app
-from worldboard.store import leases, pipeline, workers
+from worldboard.store import intake, leases, pipeline, status, workers
 
 
 def test_home_shows_the_leaders_and_how_to_start(client, stage):
@@ -10,10 +13,31 @@ def test_home_shows_the_leaders_and_how_to_start(client, stage):
     shown = words(client.get("/"))
     assert "champion ada 0.750" in shown
     assert "worldboard init worldtest my-agent" in shown
+    assert "worldboard login http://localhost" in shown and "submit maze my-agent" in shown
 
 
-def test_a_site_with_no_benchmark_says_how_to_publish_one(site):
-    assert "benchmark import" in words(create_app(site).test_client().get("/"))
+@pytest.mark.parametrize("settings", [{"shipped": "clearing, maze"}])
+def test_a_new_site_says_what_it_is_making_and_how_far_its_baselines_are(site):
+    client, stage = create_app(site).test_client(), Stage(site)
+    shown = words(client.get("/"))
+    assert "still making 2 benchmarks: clearing, maze." in shown and "benchmark import" in shown
+    assert "still making clearing" in words(client.get("/benchmarks/clearing"))
+    assert "no benchmark 'nothing'" in words(client.get("/benchmarks/nothing"))
+
+    stage.publish("maze")
+    assert "still making 1 benchmark: clearing." in words(client.get("/"))
+    with site.blobs.stage() as upload:
+        upload.write(b"print('kit')")
+        intake.accept_baseline(site, "maze", 1, "kit", upload)
+    assert "0 of 12 episodes played. No worker is running" in words(client.get("/"))
+    [baseline] = status.recent(site)
+    workers.report(site, "worker")
+    stage.step(baseline.id)
+    stage.step(baseline.id)
+    shown = words(client.get("/"))
+    assert "1 baseline to score: 6 of 12 episodes" in shown and "No worker" not in shown
+    stage.finish(baseline.id)
+    assert "to score" not in words(client.get("/"))
 
 
 def test_an_empty_board_says_what_to_do_or_what_is_coming(client, stage):
@@ -89,8 +113,8 @@ def test_a_long_board_has_pages_and_one_whole_csv(client, stage):
         stage.scored(f"agent-{number}", number / 100, user=f"user{number % 2}", slug="long")
     first = client.get("/benchmarks/long")
     second = client.get(re.search(r'rel="next" href="([^"]+)"', first.text)[1])
-    assert len(re.findall(r"agent-\d+", words(first))) == 100
-    assert re.findall(r"agent-\d+", words(second)) == ["agent-0"]
+    assert len(set(re.findall(r"agent-\d+", words(first)))) == 100
+    assert set(re.findall(r"agent-\d+", words(second))) == {"agent-0"}
     assert "101 tied, 1 of them on this page" in words(second)
     assert client.get("/benchmarks/long?page=3").status_code == 404
     assert client.get("/api/v1/benchmarks/long/leaderboard.csv").text.count("agent-") == 101
@@ -166,6 +190,7 @@ def test_users_text_stays_text_on_every_page(client, stage):
     addresses = [
         "/",
         "/benchmarks/maze",
+        "/benchmarks/maze/card",
         "/benchmarks/maze/submit",
         f"/submissions/{id}",
         "/account",

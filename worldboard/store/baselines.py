@@ -2,9 +2,9 @@
 
 from sqlmodel import col, select
 
-from worldboard.store import benchmarks, submissions, workers
+from worldboard.store import benchmarks, workers
 from worldboard.store._site import Site
-from worldboard.store.tables import Submission
+from worldboard.store.tables import UNFINISHED, Submission
 
 _OWN = select(Submission.id).where(col(Submission.user_id).is_(None))
 
@@ -17,6 +17,6 @@ def any_on(site: Site, slug: str, number: int) -> bool:
 
 def under_way(site: Site) -> bool:
     """Whether some have yet to end, and there is a worker to end them."""
-    unfinished = _OWN.where(col(Submission.status).in_(submissions.UNFINISHED))
+    unfinished = _OWN.where(col(Submission.status).in_(UNFINISHED))
     with site.reading() as session:
         return bool(session.exec(unfinished).first() and workers.count_live(site, session))

@@ -217,13 +217,6 @@ def latest(site: Site, *, offset: int = 0, limit: int | None = None) -> list[Ben
         return describe_all(site, session, versions.all())
 
 
-def everything(site: Site) -> list[Benchmark]:
-    """For organisers: every version of every benchmark, by slug and then newest first."""
-    ordered = select(Version).order_by(col(Version.slug), col(Version.number).desc())
-    with site.reading() as session:
-        return describe_all(site, session, session.exec(ordered).all())
-
-
 def get(
     site: Site, slug: str, number: int | None = None, reader: Account | None = None
 ) -> Benchmark:

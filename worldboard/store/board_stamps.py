@@ -7,8 +7,15 @@ from sqlalchemy import bindparam, func, select
 from sqlmodel import col
 
 from worldboard.store._site import Site
-from worldboard.store.submissions import UNFINISHED
-from worldboard.store.tables import ApiToken, HumanScore, Ranking, Submission, Version, now
+from worldboard.store.tables import (
+    UNFINISHED,
+    ApiToken,
+    HumanScore,
+    Ranking,
+    Submission,
+    Version,
+    now,
+)
 
 _OF_SLUG = select(col(Version.id)).where(col(Version.slug) == bindparam("slug"))
 # Of every benchmark, since a board shows its siblings. `board_revision` stands for the entries.

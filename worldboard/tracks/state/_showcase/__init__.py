@@ -11,5 +11,5 @@ __all__ = ["SHOWCASE"]
 SHOWCASE = Showcase(
     static=Path(__file__).parent / "static",
     footage=footage,
-    glimpses=[game_glimpse("breakout", "Predict each entity")],
+    glimpses=[game_glimpse("kong", "Predict each entity")],
 )

@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 from worldboard.tracks import Glimpse
 from worldboard.tracks.worldtest._showcase._exhibit import WorldExhibit
 
-_CAPTIONS = {"rink": "Find its rules", "tide": "Notice a change"}
+_CAPTIONS = {"tide": "Find its rules", "rink": "Plan in it"}
 _SHADES = Path(__file__).parent / "static" / "shades.js"
 _FIRST, _FRAMES, _SIDE = 48, 72, 192
 _SEAM = (0x23, 0x27, 0x2E)
 
 
 def glimpses_of(exhibits: tuple[WorldExhibit, ...]) -> list[Glimpse]:
+    by_name = {each.name: each for each in exhibits}
     return [
-        Glimpse(each.name, _CAPTIONS[each.name], partial(_film, each), frames_a_second=5)
-        for each in exhibits
-        if each.name in _CAPTIONS
+        Glimpse(name, caption, partial(_film, by_name[name]), frames_a_second=5)
+        for name, caption in _CAPTIONS.items()
     ]
 
 
