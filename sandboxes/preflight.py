@@ -44,12 +44,13 @@ def examine_upload(path: Path, benchmark: Benchmark, site_python: str | None) ->
             if outputs and outputs.recognises(upload.open()):
                 return Examined(outputs.noun)
             kind, files = examine(upload, _Patience(upload))
-        except (_TooMuch, OSError):
-            return Examined(None)
         except SubmissionError as error:
             if isinstance(error.__context__, SyntaxError) and _may_be_newer(site_python):
                 return Examined(None, [f"{error} The site's newer Python may accept it."])
             raise UploadError(f"{error}{_if_meant_as(outputs, error)}") from None
+        except Exception:
+            # Too much to read, a full disk, a missing decoder: the site has the last word.
+            return Examined(None)
     return Examined(_KINDS[kind], _secrets_in(files))
 
 

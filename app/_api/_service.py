@@ -1,24 +1,18 @@
 """What a script asks before real work: whether the site is up, and whose its token is."""
 
 import sysconfig
-from typing import Literal
 
 from apiflask import APIBlueprint
-from pydantic import BaseModel, Field
 
 from worldboard.app._api._openapi import NEEDS_TOKEN, problems
 from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
 from worldboard.schemas.accounts import Caller
+from worldboard.schemas.operations import Health
 from worldboard.store import teams, workers
 
 api = APIBlueprint("service_api", __name__, tag="Service")
 probe = APIBlueprint("probe", __name__, tag="Service")
-
-
-class Health(BaseModel):
-    status: Literal["ok"]
-    live_workers: int = Field(description="With none, submissions are accepted and wait.")
 
 
 @api.get("/me")

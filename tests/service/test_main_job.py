@@ -6,10 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.archives import docker_save_archive
-from tests.browsing import chromium
+from tests.browsing import watched_page
 from tests.reference import REFERENCE, needs_reference
 from tests.servers import eventually, worldboard
-from tests.worldtest.sample import ICE_SOLVER, SOLVER
+from tests.worldtest.sample import ICE_SOLVER, RIGHT_OPTION, SHOWS_CHANGE
+from tests.worldtest.sample import solver as solver_source
 from worldboard import Client
 from worldboard.client import ApiError
 
@@ -18,26 +19,46 @@ pytestmark = pytest.mark.timeout(600)
 QUITTER = 'print(\'{"tool": "quit"}\')\n'
 
 
-def test_new_user_uploads_an_image_in_a_browser_and_sees_it_ranked(served, tmp_path):
-    archive = docker_save_archive(SOLVER, tmp_path / "solver.tar")
-    with chromium() as browser:
-        page = browser.new_page()
-        page.goto(served.url)
+def test_researcher_signs_up_uploads_an_image_and_sees_where_it_fails(served, browser, tmp_path):
+    cannot_plan = solver_source(RIGHT_OPTION, ["noop"], SHOWS_CHANGE)
+    archive = docker_save_archive(cannot_plan, tmp_path / "agent.tar")
+    with watched_page(browser, served.url) as page:
+        page.goto("/")
         page.get_by_role("link", name="Sign up").first.click()
         page.get_by_label("User name").fill("newcomer")
         page.get_by_label("Password").fill("a long password")
         page.get_by_role("button", name="Sign up").click()
 
-        page.goto(f"{served.url}/benchmarks/sample/submit")
+        page.goto("/account")
+        page.get_by_role("button", name="Create token").click()
+        token = page.locator("#new-token").inner_text()
+        assert Client(served.url, token).me().name == "newcomer"
+
+        page.goto("/benchmarks/sample/submit")
         page.get_by_label("Name", exact=True).fill("first image")
         page.get_by_label("File").set_input_files(archive)
         page.get_by_role("button", name="Submit").click()
         page.wait_for_url("**/submissions/*", timeout=120_000)
-        page.get_by_role("link", name="See the leaderboard").click(timeout=400_000)
+        expect(page.get_by_role("progressbar", name="Episodes played")).to_be_visible()
 
-        row = page.get_by_role("row").filter(has_text="first image")
+        # With no reload: the page follows the submission by itself.
+        expect(page.locator("#outcome")).to_contain_text("Rank", timeout=400_000)
+        for family, score in (("masked_frame", "1.00"), ("planning", "0.00")):
+            row = page.locator("#tasks").get_by_role("row").filter(has_text=f"walker/{family}")
+            expect(row).to_contain_text(score)
+
+        failure = page.locator("#episodes li").filter(has_text="walker/planning").first
+        failure.get_by_role("link", name="Replay").click()
+        expect(page.locator("#call")).to_have_text("go_to_test")
+        page.get_by_label("Next call").click()
+        expect(page.locator("#call")).to_have_text("noop")
+        expect(page.locator(".view canvas").first).to_be_visible()
+
+        page.go_back()
+        page.get_by_role("link", name="See the leaderboard").click()
+        row = page.get_by_role("row").filter(has_text="first image").first
         expect(row).to_contain_text("newcomer")
-        expect(row).to_contain_text("1.00")
+        expect(row).to_contain_text("0.667")
 
 
 def test_server_and_local_run_give_the_same_result(served, solver, local_run, tmp_path):
@@ -77,7 +98,7 @@ def test_container_is_scored_on_autumnbench(served, tmp_path, source, score):
 def test_file_that_is_no_submission_fails_with_its_cause(served, tmp_path):
     (tmp_path / "paper.pdf").write_bytes(b"%PDF-1.7\n\0\xff\xfe")
     done = worldboard(
-        *("submit", "sample", tmp_path / "paper.pdf", "--wait", "--json"),
+        *("submit", "sample", tmp_path / "paper.pdf", "--no-check", "--wait", "--json"),
         url=served.url,
         token=served.token("ada"),
     )

@@ -9,7 +9,6 @@ from rich.table import Table
 from rich.text import Text
 
 from worldboard._plurals import counted, plural
-from worldboard.cli._progress import progress_of as progress_of
 from worldboard.schemas import (
     Column,
     ConditionScore,
@@ -190,5 +189,10 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(heading, overflow="fold")
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
+    if sys.stdout.isatty():
+        Console().print(table)
+        return
     # In a pipe, one row stays one line.
-    Console(width=None if sys.stdout.isatty() else 1000).print(table)
+    with (console := Console(width=1000)).capture() as captured:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))

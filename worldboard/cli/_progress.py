@@ -1,9 +1,9 @@
 """Progress on stderr: a bar on a terminal, and elsewhere a line now and then."""
 
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from rich.console import Console
 from rich.filesize import decimal
@@ -37,13 +37,13 @@ class Meter:
         self._amount = decimal if in_bytes else str
         self._task = bar.add_task(what, total=None, visible=False)
         self._first: tuple[float, int] | None = None
-        self._told_at, self._told = time.monotonic(), 0
+        self._told_at, self._told = monotonic(), 0
         self._states = {""}
         self.seconds_left: float | None = None
         """At the pace so far."""
 
     def __call__(self, done: int, total: int) -> None:
-        now = time.monotonic()
+        now = monotonic()
         since, before = self._first = self._first or (now, done)
         line = f"{self._what}: {self._amount(done)} of {self._amount(total)}"
         self.seconds_left = None

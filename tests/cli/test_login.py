@@ -1,0 +1,61 @@
+import stat
+
+import pytest
+
+from worldboard import Client
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return tmp_path / "config" / "worldboard" / "credentials.json"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_login_is_remembered_until_logout(command, hosted, stored, encoding):
+    token = hosted.token("ada")
+    said = command("login", f"{hosted.url.upper()}/", input=f"{token}\r\n".encode(encoding))
+    assert f"{hosted.url} as ada" in said and token not in said
+    assert stat.S_IMODE(stored.stat().st_mode) == 0o600
+    assert list(stored.parent.iterdir()) == [stored]
+    assert f"ada at {hosted.url}" in command("whoami")
+    assert Client().me().name == "ada"
+
+    command("logout")
+    assert token not in stored.read_text()
+    assert f"`worldboard login {hosted.url}`" in command("whoami")
+
+
+def test_wrong_token_leaves_the_stored_one(command, hosted, stored):
+    command("login", hosted.url, input=hosted.token("ada"))
+    before = stored.read_bytes()
+    for wrong in ("wb_wrong", ""):
+        said = command("login", input=wrong)
+        assert said.startswith("Error") and f"{hosted.url}/account" in said
+    assert stored.read_bytes() == before
+
+
+def test_environment_goes_first(command, hosted):
+    other = hosted.token("bo")
+    assert "WORLDBOARD_TOKEN goes first" in command(
+        "login", hosted.url, input=hosted.token("ada"), token=other
+    )
+    assert command("whoami", token=other).startswith("bo at")
+
+
+def test_stored_token_goes_only_to_its_own_site(command, hosted):
+    token = hosted.token("ada")
+    command("login", hosted.url, input=token)
+    Client().benchmarks()
+    assert hosted.requests[-1] == ("GET", f"Bearer {token}")
+    Client(hosted.url.replace("127.0.0.1", "localhost")).benchmarks()
+    assert hosted.requests[-1] == ("GET", None)
+
+
+@pytest.mark.parametrize("text", ['{"tokens": {"x": "wb_secret"', '{"tokens": ["wb_secret"]}'])
+def test_broken_file_is_named_and_kept_and_not_quoted(command, hosted, stored, text):
+    stored.parent.mkdir(parents=True)
+    stored.write_text(text)
+    said = command("login", hosted.url, input=hosted.token("ada"))
+    assert str(stored) in said and "delete it" in said and "wb_secret" not in said
+    assert stored.read_text() == text
+    assert "ada at" in command("whoami", url=hosted.url, token=hosted.token("ada"))
