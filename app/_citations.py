@@ -16,9 +16,8 @@ def cite(standing: Standing) -> Citation:
     title = f"{standing.name} on {board_name(standing)}"
     year, note = standing.submitted_at.year, _note(standing)
     fields = {
-        # The inner braces keep a team from being read as people, and a title from losing case.
-        "author": f"{{{escaped(standing.team)}}}",
-        "title": f"{{{escaped(title)}}}",
+        "author": _as_author(standing.team),
+        "title": _as_title(title),
         "howpublished": "Worldboard",
         "year": year,
         "url": url,
@@ -48,6 +47,20 @@ def rank_words(standing: Standing) -> str | None:
     best, worst = standing.rank_ci
     ranks = str(best) if best == worst else f"{best}\N{EN DASH}{worst}"
     return f"rank {ranks} of {standing.total}"
+
+
+def _as_author(team: str) -> str:
+    """In braces, so that it is not read as people."""
+    text = escaped(team)
+    # Styles that label by three letters would cut a command, unless the group begins with one.
+    is_cut = "\\" in text.replace("{", "").replace("}", "")[:3]
+    return rf"{{\relax {text}}}" if is_cut else f"{{{text}}}"
+
+
+def _as_title(title: str) -> str:
+    """In braces, so that it keeps its case. A group that begins with a command would not."""
+    text = escaped(title)
+    return f"{{{{}}{text}}}" if text.startswith("\\") else f"{{{text}}}"
 
 
 def _note(standing: Standing) -> str:

@@ -79,7 +79,8 @@ def _spelling(sign: str) -> str | None:
     letter, *marks = unicodedata.normalize("NFD", sign)
     if not (letter.isascii() and letter.isprintable() and _ACCENTS.keys() >= set(marks)):
         return None
-    for mark in marks:
+    # Those above first: TeX can set one of them only on a bare letter.
+    for mark in sorted(marks, key=unicodedata.combining, reverse=True):
         letter = f"{{{_ACCENTS[mark]}{{{letter}}}}}"
     return letter
 

@@ -1,13 +1,16 @@
 """What the API and the boards' pages read from a query, and how a list leads to its next page."""
 
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from flask import request, url_for
 from pydantic import BaseModel, ConfigDict, Field
 
-from worldboard.schemas import View
+from worldboard.schemas import Submission, View
 
 _LARGEST = 10**9
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
 
 
 class _Query(BaseModel):
@@ -104,3 +107,15 @@ class GraphQuery(ViewQuery):
 class SubmissionsQuery(PageQuery):
     benchmark: str | None = None
     """A slug: only the submissions to this benchmark."""
+    after: str | None = Field(default=None, pattern=r"^[0-9]{1,17}-[0-9a-f]{16}$")
+    """Where the page before ended, as its `next` gives it. Arrivals do not shift that."""
+
+    @property
+    def last_read(self) -> tuple[datetime, str] | None:
+        microseconds, _, id = (self.after or "").partition("-")
+        return (_EPOCH + int(microseconds) * _MICROSECOND, id) if id else None
+
+    def page_after(self, last: Submission) -> str:
+        after = f"{(last.submitted_at - _EPOCH) // _MICROSECOND}-{last.id}"
+        slug = self.benchmark or None
+        return url_for(request.endpoint or "", benchmark=slug, limit=self.limit, after=after)

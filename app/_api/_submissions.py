@@ -95,11 +95,15 @@ def list_submissions(query: SubmissionsQuery) -> SubmissionPage:
 
     Private ones are listed only for their team and for organisers.
     """
-    slug = query.benchmark or None
     found = status.recent(
-        current_site(), reader(), benchmark=slug, offset=query.offset, limit=query.limit + 1
+        current_site(),
+        reader(),
+        benchmark=query.benchmark or None,
+        after=query.last_read,
+        offset=query.offset,
+        limit=query.limit + 1,
     )
-    next_page = query.next_page(more=len(found) > query.limit, benchmark=slug)
+    next_page = query.page_after(found[query.limit - 1]) if len(found) > query.limit else None
     return SubmissionPage(items=found[: query.limit], next=next_page)
 
 

@@ -13,11 +13,13 @@ _LINES_IN_A_FLOAT = 32
 _LINE_CHARACTERS = 32
 _HEADING_CHARACTERS = 12
 _AFTER_A_DELIMITER = re.compile(r"(?<=[/?&=])(?!/)")
+_RAGGED_BREAK = r"\hfil\penalty0\hfilneg{}"
 
 _PREAMBLE = r"% Needs \usepackage{booktabs}. With graphicx too, a wide table shrinks to fit."
 _FLOAT = r"""\begin{table}[%(place)s]
 \centering
 %(caption)s
+\smallskip
 \small
 \setlength{\tabcolsep}{4pt}
 \providecommand{\resizebox}[3]{#3}
@@ -35,7 +37,7 @@ _FLOAT = r"""\begin{table}[%(place)s]
 def write(table: BoardTable) -> bytes:
     printed = Printed.of(table)
     title = escaped(printed.title)
-    address = r"\hspace{0pt plus 1em}".join(map(escaped, _AFTER_A_DELIMITER.split(table.url)))
+    address = _RAGGED_BREAK.join(map(escaped, _AFTER_A_DELIMITER.split(table.url)))
     caption = (
         rf"\caption[{title}]{{{title}. {escaped(printed.caption)} \texttt{{{address}}}}}"
         f"\n\\label{{tab:{_label(table)}}}"
@@ -47,7 +49,7 @@ def write(table: BoardTable) -> bytes:
         # LaTeX can hold back only so many floats.
         *(_float(printed, rows, "p", continued) + "\\clearpage\n" for rows in others),
     ]
-    return "\n".join([_PREAMBLE, *floats]).encode()
+    return "\n".join([f"% {table.url}", _PREAMBLE, *floats]).encode()
 
 
 def _float(printed: Printed, rows: list[list[Cell]], place: str, caption: str) -> str:

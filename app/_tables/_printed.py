@@ -38,10 +38,10 @@ class Printed:
     @classmethod
     def of(cls, table: BoardTable) -> "Printed":
         board = table.board
-        score, name = Heading(_score_name(board)), Heading("Entry", is_figure=False)
+        score = Heading(_score_name(board))
         layout: list[tuple[Heading, Callable[[Any], str]]] = [
             (Heading("Rank"), _ranks),
-            (name, lambda row: row["name"] + (" (baseline)" if row["baseline"] else "")),
+            (Heading("Entry", is_figure=False), lambda row: row["name"]),
             (Heading("Team", is_figure=False), lambda row: row["team"] or DASH),
             (score, lambda row: _figure("score", row)),
             (Heading("95% interval"), _interval),

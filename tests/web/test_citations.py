@@ -41,6 +41,9 @@ def test_names_are_text_to_tex_xml_and_spreadsheets(client, stage):
     assert r"author = {{=1+1 and \$\#}}," in bibtex
     assert r"\textless{}script\textgreater{}\textbraceright{}\textbackslash{}x 5\%\_\&" in bibtex
     assert bibtex.count("{") == bibtex.count("}")
+    assert r"title = {{{}\textless" in bibtex
+    accented = citation(client, stage.scored(user="Müller"))["bibtex"]
+    assert r"author = {{\relax M{\"{u}}ller}}," in accented
     assert ",=" not in client.get(f"/api/v1/submissions/{id}/citation.csv").text
     assert "<script>" not in client.get(f"/submissions/{id}/citation").text
 
