@@ -89,7 +89,7 @@ def export_leaderboard_json(slug: str, query: ExportQuery) -> Leaderboard:
 def get_scores(slug: str, query: ExportQuery) -> ScoreTables:
     """Read each entry's scores, by run and task
 
-    They go into rliable and `worldboard.stats`. Of hidden episodes, nobody learns which had which
+    They go into rliable and `worldboard.stats`. They do not tell which hidden episode had which
     score: see `arrangement`.
     """
     site, account = current_site(), reader()

@@ -1,5 +1,6 @@
 import csv
 import io
+import sysconfig
 import zipfile
 
 import pytest
@@ -82,6 +83,7 @@ def test_me_tells_who_and_how_much(client, stage):
         "scope": "admin",
         "teams": ["root"],
         "max_upload_bytes": 2 * 1024 * 1024,
+        "python": sysconfig.get_python_version(),
     }
 
 

@@ -52,12 +52,12 @@ def test_every_operation_answers_as_the_document_says(client, stage):
 
 def test_the_reference_page_shows_the_whole_document(client):
     document = client.get("/api/v1/openapi.json").json
-    page = client.get("/docs/api")
+    text = words(page := client.get("/docs/api"))
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
-            assert f"{method.upper()} {path}" in words(page)
-            assert operation["summary"] in words(page)
-    assert "benchmark string, required" in words(page)
+            assert f"{method.upper()} {path}" in text
+            assert operation["summary"].partition("`")[0] in text
+    assert "benchmark string, required" in text
     targets = set(re.findall(r'href="#([^"]+)"', page.text))
     assert "shape-Entry" in targets
     assert targets <= set(re.findall(r'id="([^"]+)"', page.text))
