@@ -9,11 +9,14 @@ from worldboard.cli import _app
 from worldboard.errors import WorldboardError
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch):
-    # `publish` would leave its handler of SIGTERM in the process that runs the tests.
-    monkeypatch.setattr("worldboard.cli._organising.signal.signal", lambda *_: None)
+@pytest.fixture(autouse=True)
+def _no_signal_handlers(monkeypatch):
+    """A command would leave its handler of SIGTERM in the process that runs the tests."""
+    monkeypatch.setattr("signal.signal", lambda *_: None)
 
+
+@pytest.fixture
+def run(tmp_path):
     def command(*arguments):
         line = ["benchmark", *map(str, arguments), "--data", str(tmp_path)]
         done = CliRunner().invoke(_app, line)
@@ -52,3 +55,26 @@ def test_a_version_lives_its_life_on_the_command_line(run, sample_folder):
     assert address in run("list")
     listed = json.loads(run("list", "x", "--json"))["items"]
     assert [each["state"] for each in listed] == ["published", "retired"]
+
+
+def test_a_dry_run_leaves_nothing_and_its_exit_status_is_the_verdict(tmp_path, sample_folder):
+    file, site = tmp_path / "walks.toml", tmp_path / "site"
+    file.write_text(f"name = 'walks'\ndata = '{sample_folder}'\ndaily_quota = 7")
+
+    def imported(*flags):
+        line = ["benchmark", "import", str(file), "--data", str(site), "--json", *flags]
+        done = CliRunner().invoke(_app, line, catch_exceptions=False)
+        return done.exit_code, json.loads(done.stdout)
+
+    dry = ("--dry-run", "--play", "0")
+    status, report = imported(*dry, "--runs", "1")
+    assert (status, report["can_rank"], site.exists()) == (3, "no", False)
+    assert imported()[1]["quota"]["daily"] == 7
+    blobs = sorted(site.glob("blobs/**/*"))
+    status, report = imported(*dry, "--runs", "4")
+    assert (status, report["can_rank"], report["version"]) == (4, "cannot_tell", 2)
+    assert imported(*dry)[1]["unchanged"] and sorted(site.glob("blobs/**/*")) == blobs
+
+    file.write_text(file.read_text().replace("= 7", "= 8"))
+    same = imported()[1]
+    assert (same["latest_version"], same["quota"]["daily"]) == (1, 8)

@@ -228,3 +228,23 @@ def test_a_snapshot_is_of_a_public_board_that_is_ranked_and_never_changes(site, 
     assert snapshots.get(site, taken.id) == taken
     listed = history.versions(site, "bench", drafts=False)[0].snapshots
     assert [each.sealed for each in listed] == [True, False]
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_an_upload_that_races_the_discard_of_its_draft_is_refused(
+    site, desk, monkeypatch, replaced
+):
+    number, keep = draft(site).version, site.blobs.keep
+
+    def discard_meanwhile(upload):
+        monkeypatch.setattr(site.blobs, "keep", keep)
+        lifecycle.discard(site, "bench", number)
+        if replaced:
+            draft(site, dataset(content=b"3"))
+        return keep(upload)
+
+    admin = accounts.ensure(site, "root", admin=True)
+    monkeypatch.setattr(site.blobs, "keep", discard_meanwhile)
+    with site.blobs.stage() as upload, pytest.raises(NotFoundError, match="discarded meanwhile"):
+        upload.write(b"print()")
+        intake.accept(site, admin, "bench", "trial", upload, number=number)
