@@ -59,7 +59,8 @@ def _send(attempt: webhooks.Attempt) -> tuple[int, str]:
         status = asyncio.run(_post(attempt))
     except TimeoutError:
         return 0, f"It gave no answer within {_ANSWER_SECONDS:g} seconds."
-    except (httpx.TransportError, OSError) as error:
+    except Exception as error:
+        # Whatever it is, the attempt must count, or it would be made for ever.
         if any(isinstance(each, ssl.SSLCertVerificationError) for each in causes(error)):
             return 0, "Its certificate is out of date, for another host, or not trusted here."
         if isinstance(error, httpx.ConnectError):

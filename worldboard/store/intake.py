@@ -13,7 +13,6 @@ from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
 from worldboard.store.idempotency import KeyedRequest
 from worldboard.store.sources import Source
-from worldboard.store.tables import ALIVE as ALIVE
 from worldboard.store.tables import (
     Submission,
     Team,

@@ -79,7 +79,9 @@ def put(site: Site, account: Account, name: str, order: schemas.KeyOrder) -> Non
             raise InputError(f"The upstream {name} needs no key.")
         if owner != _ORGANISER and not upstream.team_keys:
             raise ForbiddenError(f"The upstream {name} takes only the organiser's key.")
-        row = ModelKey(owner=owner, upstream=name, origin=upstream.origin, set_by=account.id)
+        row = ModelKey(
+            owner=owner, upstream=name, origin=upstream.origin, sealed=b"", set_by=account.id
+        )
         row.sealed = Vault(site.settings).seal(gateway.clean_key(order.key), row.binding(site.id))
         session.merge(row)
         audit.record(session, "key.set", name, _whose(session, owner))

@@ -13,6 +13,7 @@ from worldboard.store._site import Site
 from worldboard.store.accounts import Account
 from worldboard.store.tables import (
     ALIVE,
+    UNFINISHED,
     Entry,
     Job,
     Membership,
@@ -20,7 +21,6 @@ from worldboard.store.tables import (
     Version,
     now,
 )
-from worldboard.store.tables import UNFINISHED as UNFINISHED
 from worldboard.tracks import choose_conditions
 
 _ID = re.compile(r"[0-9a-f]{16}")

@@ -34,7 +34,7 @@ def add(site: Site, account: Account, order: shapes.WebhookOrder) -> shapes.NewW
         chosen = teams.chosen_by(session, account.id, order.team)
         team = teams.lock_own(session, account.id, chosen.id)
         _check_room(session, team, url)
-        webhook = Webhook(team_id=team.id, url=url, added_by=account.id)
+        webhook = Webhook(team_id=team.id, url=url, added_by=account.id, encrypted_secret=b"")
         secret = _secrets.give_new(site, webhook)
         session.add(webhook)
         _record(session, "webhook.add", webhook, team)

@@ -33,7 +33,9 @@ def announce(site: Site, session: Session, submission: Submission) -> None:
         error=submission.error and submission.error[:_LONGEST_ERROR],
         url=root and f"{root}/submissions/{submission.id}",
     )
-    event = Event(type=f"submission.{ended.status}", timestamp=submission.ended_at, data=ended)
+    event = Event.model_validate(
+        {"type": f"submission.{ended.status}", "timestamp": submission.ended_at, "data": ended}
+    )
     for webhook_id in webhook_ids:
         enqueue(session, webhook_id, event)
 
