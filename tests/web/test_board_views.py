@@ -111,7 +111,7 @@ def test_leads_chain_even_through_a_withdrawn_entry(client, stage, ladder):
     assert (graph["leads"], graph["layers"]) == ([[top, mid], [mid, low]], [[top], [mid], [low]])
     assert client.get(f"{API}/graph?top=2").json["leads"] == [[top, mid]]
     assert [row["better_than"] for row in rows(client.get(f"{API}/graph.csv"))] == [mid, low, ""]
-    assert client.get("/benchmarks/maze/graph").text.count("<path") == 2
+    assert client.get("/benchmarks/maze/graph").text.count('<path class="lead') == 2
     assert "top is significantly better than low" in words(client.get(f"{PAGES[1]}?a={low}"))
 
     withdraw(stage, mid)

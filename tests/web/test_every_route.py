@@ -207,6 +207,7 @@ def test_names_are_plain_text_in_every_page_export_and_badge(contest):
         "plays.play",
         "plays.transcript",
         "organising_api.get_import",
+        "organising.dry_run",
         "handouts_api.get_inputs",
         "handouts_api.get_dev_split",
         "footage.lines",
