@@ -73,6 +73,7 @@ def test_what_is_given_goes_before_the_file():
         ('hidden = "yes"', "line 2: `hidden` is 'yes'. Write true or false"),
         ("hidden = True", "line 2, column 10). Write true or false, in lower case."),
         ("title = \u201cMazes\u201d", "line 2, column 9). It has curly quotes"),
+        ("```", "Remove the lines of backticks"),
         ("title = Mazes", "put quotes around it"),
         ('name = "twice"', "Give each key and table once."),
         ("runs = 0", "line 2: `runs` is 0. It should be greater than or equal to 1."),
@@ -107,7 +108,10 @@ def test_no_path_leaves_an_upload(tmp_path, sample_folder):
             assert re.match("a.zip/benchmark.toml, line 2: .* leaves the archive", message)
 
 
-def test_a_file_that_lies_too_deep_is_not_passed_over(folder):
+def test_a_file_that_is_empty_or_lies_too_deep_is_not_passed_over(folder):
+    (folder / "empty").mkdir()
+    (folder / "empty/benchmark.toml").touch()
+    assert "is empty" in refusal(folder / "empty")
     (folder / "config").mkdir()
     (folder / "config/benchmark.toml").write_text("hidden = true")
     assert "config/benchmark.toml lies too deep" in refusal(folder)

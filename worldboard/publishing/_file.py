@@ -100,6 +100,8 @@ def parse_file(content: bytes, name: str = FILE_NAME) -> BenchmarkFile:
     # In double quotes, TOML would take the Windows path data\tasks to hold a tab.
     slashed = _PATH_LINE.sub(lambda line: line[1] + _SEPARATOR.sub("/", line[2]), text)
     document = _toml.parse(slashed, name)
+    if not document:
+        raise DatasetError(f"{name} is empty. Save it again with its keys, or remove it.")
     try:
         plan = _take_plan(document)
         return BenchmarkFile(name, content, _order(document), plan)

@@ -98,12 +98,13 @@ def gather(
     """
     with tempfile.TemporaryDirectory(prefix="worldboard-import-") as folder:
         scratch = _Scratch(Path(folder), most_bytes, checkpoint)
+        top = None
         try:
             if path is not None and uploaded_as is not None:
-                top, is_closed = scratch.unpack(path, uploaded_as), True
-            else:
-                top = None if path is None else scratch.opened(path)
-                is_closed = top is None or top != path
+                top = scratch.unpack(path, uploaded_as)
+            elif path is not None:
+                top = scratch.opened(path)
+            is_closed = top is None or top != path
             yield _materials(top, given, held_out, beside, scratch, is_closed=is_closed)
         except InputError as error:
             error.args = (scratch.unmasked(str(error)),)

@@ -135,7 +135,7 @@ def _queue(site: Site, slug: str, filed: Filed) -> schemas.DataImport:
             session, Job(kind="import", version_id=None, submission_id=None, import_id=row.id)
         )
         action = "version.dry_run" if filed.order.dry_run else "version.import"
-        audit.record(session, action, slug, f"import {row.id}")
+        audit.record(session, action, slug or filed.file_name or "", f"import {row.id}")
     return _describe(row, running=False)
 
 

@@ -11,6 +11,7 @@ from worldboard.errors import DatasetError
 LARGEST_FILE = 64 * 1024
 
 _USUAL_SLIPS = {
+    r"^\s*```": "Remove the lines of backticks that were copied with it.",
     r"=[\s\[]*[\u2018-\u201f\u00ab\u00bb]|^[^\"']*\"[^\"]*[\u201c\u201d][^\"]*$": (
         'It has curly quotes, as word processors type them. Use straight ones: ".'
     ),
