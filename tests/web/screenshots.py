@@ -59,7 +59,7 @@ def of_town(town, url):
         if is_new and not (call.endpoint.startswith("board_views") and "version" in call.parts):
             seen.add(address)
             answer = client.get(address)
-            if (answer.status_code, answer.mimetype) == (200, "text/html"):
+            if answer.mimetype == "text/html" and not answer.location:
                 cookie = client.get_cookie(town.app.config["SESSION_COOKIE_NAME"])
                 yield Visit(f"{call.endpoint}-{len(seen)}", url + address, cookie)
     for name in ("queued", "failed", "film"):
@@ -124,7 +124,9 @@ def photograph(browser, visit, out):
         context.on("console", on_console)
         context.on("weberror", lambda raised: faults.append(f"script: {raised.error.message}"))
         page = context.new_page()
-        page.goto(visit.url, wait_until="networkidle")
+        answer = page.goto(visit.url, wait_until="networkidle")
+        if not (answer.ok or visit.name == f"error-{answer.status}"):
+            faults.append(f"It answers {answer.status}.")
         for turn, (width, scheme) in enumerate(LOOKS):
             inspection.show(page, width, scheme)
             page.screenshot(path=out / f"{visit.name}-{width}-{scheme}.png", full_page=True)
