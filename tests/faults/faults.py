@@ -1,5 +1,8 @@
 """What goes wrong. Each fault lasts for a time, and is then mended."""
 
+import json
+import signal
+import subprocess
 import threading
 import time
 from collections import Counter, defaultdict
@@ -22,10 +25,18 @@ def killed(stack, container):
 @contextmanager
 def stopped(stack, container):
     docker("stop", "-t", 90, container)
-    code = docker("inspect", "--format", "{{.State.ExitCode}}", container)
-    assert code == "0", f"{container} did not stop by itself: it ended with {code}"
+    state = json.loads(docker("inspect", "--format", "{{json .State}}", container))
+    # One that has only just been started may still be loading, with nothing to finish.
+    was_loading = state["ExitCode"] == 128 + signal.SIGTERM and not _has_spoken(container, state)
+    assert state["ExitCode"] == 0 or was_loading, f"{container} did not stop by itself: {state}"
     yield
     docker("start", container)
+
+
+def _has_spoken(container, state):
+    command = ("docker", "logs", "--since", state["StartedAt"], container)
+    said = subprocess.run(command, capture_output=True, check=True)
+    return bool(said.stdout or said.stderr)
 
 
 @contextmanager
