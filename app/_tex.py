@@ -76,7 +76,7 @@ def _piece(text: str) -> str:
 def _spelling(sign: str) -> str | None:
     if sign in _SIGNS:
         return _SIGNS[sign]
-    letter, *marks = unicodedata.normalize("NFD", sign)
+    letter, *marks = list(unicodedata.normalize("NFD", sign))
     if not (letter.isascii() and letter.isprintable() and _ACCENTS.keys() >= set(marks)):
         return None
     # Those above first: TeX can set one of them only on a bare letter.

@@ -17,7 +17,9 @@ from worldboard.schemas import Leaderboard
 from worldboard.schemas.scores import ScoreTables
 from worldboard.store import agreements, boards, score_tables, snapshots
 
-api = APIBlueprint("exports_api", __name__, tag="Exports")
+_TAG = "Exports"
+
+api = APIBlueprint("exports_api", __name__, tag=_TAG)
 
 NO_SNAPSHOT = problems({404: "There is no such snapshot."})
 
@@ -29,7 +31,7 @@ def offer_leaderboard(blueprint: APIBlueprint, suffix: str, endpoint: str) -> No
     @blueprint.input(ExportQuery, location="query", arg_name="query")
     @cached()
     @blueprint.doc(
-        tags=[api.tag],
+        tags=[_TAG],
         summary=f"Export a leaderboard as {kind.name}",
         description=kind.about,
         responses=file_response(kind.media_type, "The entries, best first.") | VIEW_PROBLEMS,
@@ -48,7 +50,7 @@ def offer_snapshot(blueprint: APIBlueprint, suffix: str, endpoint: str) -> None:
     @blueprint.get(f"/snapshots/<id>.{suffix}", endpoint=endpoint)
     @blueprint.input(TopQuery, location="query", arg_name="query")
     @blueprint.doc(
-        tags=[api.tag],
+        tags=[_TAG],
         summary=f"Export a snapshot as {kind.name}",
         responses=file_response(kind.media_type, "The entries, best first.") | NO_SNAPSHOT,
     )

@@ -28,7 +28,8 @@ class Reader(Connection):
     ) -> Iterator[_Item]:
         """Fetches a page when it is needed. An item that an arrival shifts still comes once."""
         model: Any = shape
-        page, seen = self._get(model, path, **query), set()
+        seen: set[Hashable] = set()
+        page = self._get(model, path, **query)
         while True:
             yield from (item for item in page.items if key(item) not in seen)
             if not page.next:
