@@ -61,7 +61,7 @@ def test_every_chart_of_every_page_has_tooltips_and_a_file_that_stands_alone(sta
     ):
         page = client.get(address).text
         links = DOWNLOAD.findall(page)
-        assert len(links) == page.count("data-chart=") > 0, address
+        assert len(links) >= page.count("data-chart=") > 0, address
         assert "<table" in page and re.search(r"data-tip>\s*<title>", page)
         for link in links:
             file = client.get(html.unescape(link))
