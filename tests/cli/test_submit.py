@@ -141,10 +141,13 @@ def test_name_that_is_no_path_says_what_was_looked_for(as_user, monkeypatch, tmp
 
 
 def test_slow_work_is_reported_without_a_terminal(monkeypatch, capsys):
-    bar, clock = progress_bar(), iter([0, 0, 1, 60, 61])
+    bar, clock = progress_bar(), iter([0, 0, 600, 601, 660])
     with monkeypatch.context() as patched:
         patched.setattr("worldboard.cli._progress.monotonic", lambda: next(clock))
         meter = Meter(bar, "Episodes", in_bytes=False)
         for done in range(4):
-            meter(done, 62)
-    assert capsys.readouterr().err == "Episodes: 2 of 62, about 30 minutes left\n"
+            meter(done, 63)
+    assert capsys.readouterr().err.splitlines() == [
+        "Episodes: 1 of 63",
+        "Episodes: 3 of 63, about 30 minutes left",
+    ]

@@ -44,10 +44,13 @@ class Meter:
 
     def __call__(self, done: int, total: int) -> None:
         now = monotonic()
-        since, before = self._first = self._first or (now, done)
+        # The first piece also pays for setting up, so the pace is taken from its end.
+        if self._first is None and done:
+            self._first = now, done
+        since, before = self._first or (now, done)
         line = f"{self._what}: {self._amount(done)} of {self._amount(total)}"
         self.seconds_left = None
-        if before < done < total and now - since > _QUIET_SECONDS:
+        if before + 1 < done < total and now - since > _QUIET_SECONDS:
             self.seconds_left = (total - done) * (now - since) / (done - before)
             line += f", about {duration(self.seconds_left)} left"
         self._bar.update(self._task, description=line, completed=done, total=total, visible=True)
