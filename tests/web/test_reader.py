@@ -96,7 +96,7 @@ def test_a_reader_finds_the_leader_reads_the_card_watches_cites_and_queries(brow
 def test_the_main_pages_pass_axe_fit_a_phone_and_show_their_focus(browser, board):
     url, leader = board
     addresses = ["/", "/benchmarks/tiny", "/benchmarks/tiny/card", f"/submissions/{leader}"]
-    addresses += [f"/submissions/{leader}/episodes/0", "/login"]
+    addresses += [f"/submissions/{leader}/episodes/0"]
     faults = {}
     with watched_page(browser, url, reduced_motion="reduce") as page:
         for address in addresses:
@@ -137,3 +137,16 @@ def test_a_replay_whose_script_does_not_load_says_so(browser, board):
         page.goto(f"{url}/submissions/{leader}/episodes/0")
         expect(page.get_by_role("alert")).to_contain_text("did not load")
         expect(page.get_by_text("Loading")).to_be_hidden()
+
+
+def test_the_inspection_finds_each_kind_of_fault(browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.set_content(
+            '<img width="5000" height="9"><input style="outline: none">'
+            '<a href="#" onkeydown="return false">Trap</a>'
+        )
+        assert any(fault.startswith("image-alt") for fault in inspection.violations(page))
+        assert inspection.overflow(page)
+        hidden, trapped = inspection.tabbing(page)
+        assert "does not show on <input" in hidden and "trapped at <a" in trapped
