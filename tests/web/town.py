@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tests.web import playing
+from tests.web.dry_runs import finished_dry_run
 from tests.web.filmed import Filmed
 from tests.web.stage import FAMILIES, Stage
 from tests.web.visits import PASSWORD, browser_of, csrf_token, reconfigure
@@ -188,6 +189,7 @@ class Town:
         self.names |= {
             "webhook": webhooks.add(site, ada, WebhookOrder(url=f"{WEBHOOK_HOST}/ada")).id,
             "import_id": imports.order(site, shipped).id,
+            "dry_run_id": finished_dry_run(site),
             "upload": uploads.open_one(site, ada, upload).id,
             "play": playing.Tab(self.caller("owner")[0]).address.rpartition("/")[2],
             "digest_1": benchmarks.get_any(site, "maze", 1).digest,
