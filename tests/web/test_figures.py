@@ -108,7 +108,9 @@ def test_with_nothing_to_draw_a_file_says_why(stage, client):
 
 
 def test_tooltips_answer_to_mouse_finger_and_keys_and_the_file_downloads(browser, url, best):  # noqa: F811
-    with watched_page(browser, url, has_touch=True, viewport={"width": 390, "height": 1400}) as page:
+    with watched_page(
+        browser, url, has_touch=True, viewport={"width": 390, "height": 1400}
+    ) as page:
         page.goto("/benchmarks/maze/cost")
         chart, tip = page.get_by_role("group", name="Chart: Score"), page.get_by_role("tooltip")
         chart.locator(".point").last.hover()

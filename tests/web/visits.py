@@ -7,9 +7,9 @@ PASSWORD = "correct horse"
 
 
 def words(response):
-    """The text of the page's main part."""
+    """The text of the page's main part, without its tooltips."""
     main = re.search(r"<main.*</main>", response.text, re.DOTALL)[0]
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", "", main)).split())
+    return " ".join(html.unescape(re.sub(r"<title>[^<]*|<[^>]*>", "", main)).split())
 
 
 def csrf_token(client):
