@@ -24,8 +24,8 @@ from pathlib import Path
 
 import docker
 
-from benchmarks.harness import figures
-from benchmarks.harness.serving import WORLDBOARD, serve
+from benchmarks.harness import WORLDBOARD, figures
+from benchmarks.harness.serving import serve
 from tests.servers import eventually
 from worldboard import Client
 from worldboard.limits import Limits

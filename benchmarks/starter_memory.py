@@ -12,8 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import figures
-from benchmarks.harness.serving import WORLDBOARD
+from benchmarks.harness import WORLDBOARD, figures
 from worldboard import states
 from worldboard.starters import loader, trainer
 from worldboard.starters.dreamer import Dreamer

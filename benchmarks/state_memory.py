@@ -17,8 +17,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import figures
-from benchmarks.harness.serving import WORLDBOARD
+from benchmarks.harness import WORLDBOARD, figures
 from worldboard import games, states
 
 MIB = 2**20

@@ -14,9 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import figures
+from benchmarks.harness import WORLDBOARD, figures
 from benchmarks.harness.peers import OPENCV
-from benchmarks.harness.serving import WORLDBOARD
 
 STEPS, CONTEXT = 48, 2
 DISTINCT = 8

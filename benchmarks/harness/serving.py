@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from benchmarks.harness import WORLDBOARD
 from tests import servers
-
-WORLDBOARD = servers.WORLDBOARD
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def _scaling(measure: str, seconds: int, smoke: str) -> Benchmark:
 
 
 TIMED = (
-    Benchmark("autumn_speed", 90, "--seconds 0.01 --steps 3", needs=(AUTUMN_CPP,)),
+    Benchmark("autumn_speed", 80, "--seconds 0.01 --steps 3", needs=(AUTUMN_CPP,)),
     Benchmark("service_overhead", 210, "--repeats 1 --tasks 1"),
     Benchmark("bootstrap_speed", 60, "--entries 20 --share 0.05", needs=(RLIABLE,)),
     Benchmark("video_metrics_speed", 25, "--rounds 1", needs=(OPENCV,)),
@@ -42,7 +42,7 @@ TIMED = (
     _scaling("waiting", 110, "--episodes 3 --teams 2 --workers 2 --seconds 3"),
     _scaling("backlog", 35, "--episodes 3 --teams 2 --jobs 20"),
     Benchmark("blob_store", 150, "--mib 20 --blobs 20"),
-    Benchmark("big_upload", 400, "--mib 20"),
+    Benchmark("big_upload", 480, "--mib 20"),
     Benchmark("video_speed", 75, "--rollouts 2 --size 64x48", "video_evaluation time", (OPENCV,)),
     Benchmark("search_speed", 40, "--worlds 2"),
     Benchmark("sandbox_start", 30, "--rounds 1"),
@@ -55,10 +55,10 @@ UNTIMED = (
     Benchmark("clearing_blind", 5, "--seeds 1"),
     Benchmark("game_events", 15, "--episodes 5"),
     Benchmark("clearing_baseline", 90, "--seeds 1"),
-    Benchmark("alien_code_draws", 60, "--secrets 1"),
-    Benchmark("alien_logic_draws", 60, "--secrets 2"),
-    Benchmark("state_baselines", 60, ""),
-    Benchmark("video_fairness", 120, "--baselines"),
+    Benchmark("alien_code_draws", 20, "--secrets 1"),
+    Benchmark("alien_logic_draws", 30, "--secrets 2"),
+    Benchmark("state_baselines", 30, ""),
+    Benchmark("video_fairness", 140, "--baselines"),
     Benchmark("video_memory", 60, "--rollouts 2", "video_evaluation memory"),
     Benchmark("starter_memory", 60, "--episodes 20", needs=(TORCH,)),
     Benchmark("worldtest_fairness", 180, "--worlds rink geyser --runs 12"),

@@ -92,11 +92,11 @@ def _run_all(
         else:
             try:
                 page = run(each, pages, peers, smoke=options.smoke)
+                mark_of(each).touch()
+                pages.write_headlines(order)
             except (BenchmarkError, MarkerError) as error:
                 outcome = f"FAILED. {error}"
             else:
-                mark_of(each).touch()
-                pages.write_headlines(order)
                 outcome = f"written to {page} in {time.monotonic() - began:.0f} s"
         print(f"== {each.name}: {outcome}", flush=True)
         outcomes[each.name] = outcome

@@ -14,7 +14,7 @@ from benchmarks.runner.catalogue import TIMED, Benchmark
 from benchmarks.runner.pages import Pages
 
 ROOT = Path(__file__).parents[2]
-SECONDS_TO_CALM_DOWN = 20
+SECONDS_TO_CALM_DOWN = 8
 
 
 class BenchmarkError(Exception):
