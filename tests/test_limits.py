@@ -67,7 +67,7 @@ CONSTANTS = {
     "Expansion of an uploaded archive": "publishing._archives:_FREE_EXPANSION,_MOST_EXPANSION",
     "Folders in a path": "publishing._archives:_DEEPEST",
     "A tar header": "publishing._archives:_LONGEST_HEADER",
-    "A plan in TOML": "tracks._plans:_LARGEST_FILE",
+    "A plan in TOML": "tracks._toml:LARGEST_FILE",
     "Autumn: source": "autumn/src/limits.rs:SOURCE_BYTES",
     "Autumn: brackets": "autumn/src/limits.rs:NESTING",
     "Autumn: recursion": "autumn/src/limits.rs:DEPTH",

@@ -30,7 +30,8 @@ def assessed(*scores, tasks=6, runs=5, **how):
     ("scores", "shape", "verdict", "said"),
     [
         ((0.8, 0.2), {}, "yes", "kit0 (0.800) leads kit1 (0.200)"),
-        ((0.2, 1.0), {}, "yes", "kit1 (1.000) leads kit0"),
+        ((0.2, 0.9), {}, "yes", "kit1 (0.900) leads kit0"),
+        ((0.2, 1.0), {}, "cannot_tell", "kit1 is at the ceiling"),
         ((1.0, 0.0), {"runs": 1, "tasks": 100}, "no", "a score has no interval"),
         ((1.0, 0.0), {"runs": 3, "tasks": 1}, "no", "too little data"),
         ((1.0, 0.99), {}, "no", "weakest baseline, kit1, is at the ceiling"),

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.browsing import watched_page
 from tests.web.test_imports import files_in, zipped
 from tests.web.visits import PASSWORD
-from tests.worldtest.sample import SOLVER
+from tests.worldtest.sample import PLAN, RIGHT_OPTION, SHOWS_CHANGE, solver
 from worldboard import Client
 from worldboard.client import ApiError
 from worldboard.errors import DatasetError
@@ -41,7 +41,8 @@ def work(site):
 @pytest.fixture
 def quick_kits(tmp_path, monkeypatch):
     """The track's own take seconds for each episode."""
-    for name, text in {"solver": SOLVER, "quitter": 'print(\'{"tool": "quit"}\')'}.items():
+    two_of_three = solver(RIGHT_OPTION - 1, PLAN, SHOWS_CHANGE)
+    for name, text in {"solver": two_of_three, "quitter": 'print(\'{"tool": "quit"}\')'}.items():
         (tmp_path / name).mkdir()
         (tmp_path / name / "agent.py").write_text(text)
     kits = [Kit(name, "A test's.", tmp_path / name) for name in ("quitter", "solver")]
@@ -71,7 +72,7 @@ def test_an_organiser_tries_publishes_and_closes_a_benchmark(
         expect(page.get_by_role("heading", name="It waits for a worker")).to_be_visible()
         work()
         expect(page.get_by_role("heading", name="Can it rank? Yes")).to_be_visible()
-        expect(page.get_by_text("solver (1.000) leads quitter (0.000)")).to_be_visible()
+        expect(page.get_by_text("solver (0.667) leads quitter (0.000)")).to_be_visible()
         assert [each.slug for each in history.everything(site)] == ["maze"]
 
         page.get_by_role("button", name="Make the draft").click()

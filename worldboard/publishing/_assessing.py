@@ -19,6 +19,7 @@ _AT_A_BOUND = 0.02
 _COARSE = 0.25
 _ENOUGH_RUNS_OF_A_PART = 5
 _HALVINGS = 12
+_MOST_RUNS_ADVISED = 100
 _GRAVEST_FIRST: tuple[CanRank | None, ...] = ("no", "cannot_tell", "yes", None)
 
 
@@ -187,9 +188,9 @@ class _Board:
             )
         elif self._is_near(bests, self.rule.ceiling):
             yield Reason(
-                points_to=None,
-                text=f"{best.name} is at the ceiling with {best.score:.3f}, so the best entries "
-                "will tie.",
+                points_to="cannot_tell",
+                text=f"The baseline {best.name} is at the ceiling with {best.score:.3f}, so "
+                "entries that are as good will tie.",
                 fix="Add harder tasks.",
             )
 
@@ -246,9 +247,11 @@ class _Board:
         if not self._track.takes_runs:
             return f"Add more {plural(self.rule.unit)} to the data."
         runs = self.runs + 1
-        while runs < 1000 and not self._separates_steadily(_COARSE * self._span, runs):
+        while runs <= _MOST_RUNS_ADVISED:
+            if self._separates_steadily(_COARSE * self._span, runs):
+                return f"Add tasks, or set `runs` to {runs} or more."
             runs += 1 + runs // 8
-        return f"Add tasks, or set `runs` to {min(runs, 1000)} or more."
+        return "Add tasks."
 
     def _smallest_gap(self) -> float | None:
         if not self._can_separate or self.rule.bounds is None or not math.isfinite(self._span):

@@ -34,7 +34,10 @@ def head_of(path: Path) -> bytes:
 def text_of(content: bytes, name: str) -> str:
     """Raises DatasetError."""
     if len(content) > LARGEST_FILE:
-        raise DatasetError(f"{name} is over {LARGEST_FILE // 1024} KiB. It should be a few lines.")
+        raise DatasetError(
+            f"{name} is over {LARGEST_FILE // 1024} KiB. A plan is a few lines, and so is a "
+            "benchmark.toml."
+        )
     if content.startswith((b"{\\rtf", b"PK")):
         raise DatasetError(f"{name} is a word processor's document. Save it as plain text.")
     # Text that is pasted from a web page has no-break spaces.

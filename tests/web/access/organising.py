@@ -5,11 +5,11 @@ CALLS = [
     *get("organising_api.list_imports organising_api.get_import", ORGANISERS),
     *get("organising_api.preview_retirement organising_api.assess_version", ORGANISERS),
     *get("organising.template organising.dry_run", ORGANISERS),
-    # An import that is no dry run, so an organiser gets as far as the refusal.
+    *get("organising.dry_run", ORGANISERS, import_id="{dry_run_id}"),
     *change(
         "organising.draft_from_dry_run organising_api.draft_from_dry_run",
-        (*ORGANISERS[:3], 409, 409),
-        writes=False,
+        ORGANISERS,
+        import_id="{dry_run_id}",
     ),
     *get("organising.confirm", ORGANISERS, step="close"),
     *change(
