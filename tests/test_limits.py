@@ -74,6 +74,11 @@ CONSTANTS = {
     "Autumn: work in a step": "autumn/src/limits.rs:FUEL",
     "Autumn: values": "autumn/src/limits.rs:HEAP_WORDS",
     "Autumn: side of the grid": "autumn/src/limits.rs:GRID_SIZE",
+    "Webhooks of a team": "store.webhooks._endpoints:_MOST_PER_TEAM",
+    "Address of a webhook": "store.webhooks._addresses:_LONGEST_ADDRESS",
+    "A webhook's answer": "worker._webhooks:_ANSWER_SECONDS",
+    "Attempts at a webhook's message": "store.webhooks._outbox:MOST_ATTEMPTS",
+    "Life of a webhook's delivery": "store.webhooks._outbox:_KEPT_DAYS",
     "Log kept of an episode": "sandboxes.relay._log:_USUAL_BYTES",
     "A stranger's failed log-in in the [audit log](accounts.md#the-audit-log)": (
         "store.audit:_STRANGERS_KEPT_FOR"
