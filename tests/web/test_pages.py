@@ -113,8 +113,8 @@ def test_a_long_board_has_pages_and_one_whole_csv(client, stage):
         stage.scored(f"agent-{number}", number / 100, user=f"user{number % 2}", slug="long")
     first = client.get("/benchmarks/long")
     second = client.get(re.search(r'rel="next" href="([^"]+)"', first.text)[1])
-    assert len(set(re.findall(r"agent-\d+", words(first)))) == 100
-    assert set(re.findall(r"agent-\d+", words(second))) == {"agent-0"}
+    assert len(re.findall(r"agent-\d+", words(first))) == 100
+    assert re.findall(r"agent-\d+", words(second)) == ["agent-0"]
     assert "101 tied, 1 of them on this page" in words(second)
     assert client.get("/benchmarks/long?page=3").status_code == 404
     assert client.get("/api/v1/benchmarks/long/leaderboard.csv").text.count("agent-") == 101
