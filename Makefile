@@ -10,7 +10,7 @@ RUST_SOURCES := $(shell find rust_core -name target -prune -o -type f -print)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HOME)/.local/bin:$(CURDIR)/.tools/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 
-.PHONY: setup serve test faults installs benchmarks base-images lint lock programs
+.PHONY: setup serve test faults installs manual benchmarks base-images lint lock programs
 
 setup: .venv/.core
 	@$(BIN)/python -m worldboard.sandboxes
@@ -31,6 +31,10 @@ faults: setup
 
 installs: setup
 	$(BIN)/python -m tests.installs $(ARGS)
+
+manual: setup $(LEARNED)
+	@tools/install-programs test
+	$(BIN)/pytest tests/docs/manual.py $(ARGS)
 
 benchmarks: setup $(LEARNED)
 	@tools/install-programs test

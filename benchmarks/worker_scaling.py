@@ -155,13 +155,12 @@ def open_rig(episodes: int) -> Iterator[Rig]:
 
 
 def cpu(rig: Rig, options: argparse.Namespace) -> None:
-    with rig.workers(1):
-        rig.score("pass")  # So that the runtime's image is made.
+    action = SPIN.format(options.spin)
+    with rig.workers(2):
+        rig.score(action)  # So that every image is made.
     times: dict[int, list[float]] = {1: [], 2: []}
     for _ in range(options.repeats):
         for count, found in times.items():
-            # Each is a new upload, so that both build its image.
-            action = f"{SPIN.format(options.spin)}  # {secrets.token_hex()}"
             with rig.workers(count):
                 found.append(rig.score(action).seconds)
     one, two = map(statistics.median, times.values())
