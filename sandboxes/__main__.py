@@ -4,12 +4,12 @@ import sys
 from contextlib import closing
 
 from worldboard.errors import WorldboardError
-from worldboard.sandboxes._choice import open_any
+from worldboard.sandboxes._choice import open_image_backend
 
 
 def main() -> None:
     try:
-        with closing(open_any("setup")) as backend:
+        with closing(open_image_backend("setup")) as backend:
             backend.runtime_image()
             backend.unpacker_image()
             backend.judge_image()

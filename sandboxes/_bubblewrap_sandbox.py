@@ -19,6 +19,7 @@ from worldboard.sandboxes import _bubblewrap_command, _seccomp
 from worldboard.sandboxes._backend import Exit, Output
 from worldboard.sandboxes._bubblewrap_command import Layout
 from worldboard.sandboxes._bubblewrap_port import BubblewrapPort
+from worldboard.sandboxes._host_tools import is_root
 from worldboard.sandboxes._piped import PIECE_BYTES, PipedSandbox
 from worldboard.sandboxes._rootfs import as_tar, read_folder
 from worldboard.sandboxes._watchdog import INTERVAL_SECONDS, Watchdog
@@ -102,7 +103,7 @@ class BubblewrapSandbox(PipedSandbox):
 
     def _open_up(self) -> None:
         """Undo a build step's chmod, which could hide its files from us."""
-        if os.geteuid() != 0:
+        if not is_root():
             subprocess.run(_bubblewrap_command.opening_up(self._root), capture_output=True)
 
     def _keep(self, layout: Layout, started: Future[None]) -> None:

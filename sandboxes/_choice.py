@@ -16,10 +16,10 @@ def open_backend(owner: str, settings: SandboxSettings | None = None) -> Backend
 
     Raises PlatformError, saying what to install, when neither works.
     """
-    return open_any(owner, settings)
+    return open_image_backend(owner, settings)
 
 
-def open_any(owner: str, settings: SandboxSettings | None = None) -> "ImageBackend":
+def open_image_backend(owner: str, settings: SandboxSettings | None = None) -> "ImageBackend":
     settings = settings or SandboxSettings.from_environment()
     if sys.platform != "linux":
         raise PlatformError(

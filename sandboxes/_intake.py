@@ -5,11 +5,9 @@ The unpacker reads hostile files, so nothing that it says is believed without a 
 
 import io
 import json
-import os
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -19,7 +17,8 @@ from worldboard.errors import PlatformError, SubmissionError, UploadError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes._backend import Image
 from worldboard.sandboxes._bases import Bases
-from worldboard.sandboxes._confinement import Access, for_host
+from worldboard.sandboxes._confinement import Access
+from worldboard.sandboxes._listing import Listing
 from worldboard.sandboxes._piped import PipedSandbox
 from worldboard.sandboxes._rootfs import Files, in_large_pieces, read_pieces
 from worldboard.sandboxes._unpacker import wire
@@ -122,7 +121,8 @@ class Intake:
 
     def _step(self, step: wire.Step) -> None:
         place = printable(step.place[:200])
-        with self._backend.build_step(self._files(False), step.launch, self._limits) as sandbox:
+        files = self._files(on_runtime=False)
+        with self._backend.build_step(files, step.launch, self._limits) as sandbox:
             log = self._watch(sandbox, place)
             ending = sandbox.inspect()
             if ending.code != 0:
@@ -183,9 +183,7 @@ class Intake:
     def _files(self, on_runtime: bool) -> Files:
         listing = Listing(self._max_bytes, self._settings.image_files, on_runtime)
         while (line := self._line()) != b"\n":
-            entry = self._parse(_ENTRY, line)
-            entry = replace(entry, path=for_host(entry.path), target=for_host(entry.target))
-            listing.admit(entry)
+            entry = listing.admit(self._parse(_ENTRY, line))
             yield entry, self._content(entry.size)
 
     def _content(self, size: int) -> Iterator[bytes]:
@@ -201,46 +199,6 @@ class Intake:
             return shape.validate_python(json.loads(line))
         except (ValueError, RecursionError):
             _distrust("a malformed line")
-
-
-class Listing:
-    """Admits only entries that stay inside their root when written one after another."""
-
-    def __init__(
-        self,
-        max_bytes: int,
-        max_files: int,
-        on_runtime: bool,
-        reserved: tuple[str, ...] = wire.MOUNT_POINTS,
-    ) -> None:
-        """Only folders may have the `reserved` paths."""
-        self._reserved = reserved
-        self._bytes_left = max_bytes
-        self._max_files = max_files
-        self._on_runtime = on_runtime
-        self._kinds = {"": "folder"}
-
-    def admit(self, entry: Entry) -> None:
-        parent, _, name = entry.path.rpartition("/")
-        self._bytes_left -= entry.size
-        sound = (
-            name not in ("", ".", "..")
-            and not entry.path.startswith("/")
-            and "\0" not in entry.path + entry.target
-            and len(os.fsencode(entry.path)) <= wire.MAX_PATH_BYTES
-            and entry.path not in self._kinds
-            and self._kinds.get(parent) == "folder"
-            and (entry.kind != "hardlink" or self._kinds.get(entry.target) == "file")
-            and (entry.size == 0 or (entry.kind == "file" and entry.size > 0))
-            and (entry.kind == "folder" or entry.path not in self._reserved)
-            and (not self._on_runtime or entry.path.partition("/")[0] == wire.AGENT_FOLDER)
-            and 0 <= entry.modified < 2**32
-            and self._bytes_left >= 0
-            and len(self._kinds) <= self._max_files
-        )
-        if not sound:
-            _distrust(f"an unsafe entry, {entry.path[:200]!r}")
-        self._kinds[entry.path] = entry.kind
 
 
 class _Stdout(io.RawIOBase):

@@ -5,15 +5,14 @@ import io
 import json
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from worldboard.errors import PlatformError
 from worldboard.limits import MIB, Limits
 from worldboard.sandboxes import _photographer
 from worldboard.sandboxes._backend import Backend, Sandbox
-from worldboard.sandboxes._confinement import for_host
 from worldboard.sandboxes._folders import Contents, Fittings, Folder, Mounted, most_files
-from worldboard.sandboxes._intake import Listing
+from worldboard.sandboxes._listing import Listing
 from worldboard.sandboxes._unpacker.wire import Entry
 
 _AT = "/memory"
@@ -42,9 +41,7 @@ def take_snapshot(
     folder.check()
     listing, contents = Listing(mib * MIB, most_files(mib), False, reserved=()), []
     while (line := printed.readline()).startswith(b"{"):
-        entry = Entry(**json.loads(line))
-        entry = replace(entry, path=for_host(entry.path), target=for_host(entry.target))
-        listing.admit(entry)
+        entry = listing.admit(Entry(**json.loads(line)))
         contents.append((entry, printed.read(entry.size)))
     return Snapshot(contents, int(line))
 

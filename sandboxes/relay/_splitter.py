@@ -17,7 +17,7 @@ from worldboard.limits import MIB, Limits
 from worldboard.sandboxes._backend import Backend
 from worldboard.sandboxes._intake import printable
 from worldboard.sandboxes._unpacker.wire import WORKSPACE
-from worldboard.sandboxes.relay._clock import POLL_SECONDS
+from worldboard.sandboxes.relay._clock import POLL_SECONDS, Stopwatch
 from worldboard.sandboxes.relay._judge import judge_image
 from worldboard.sandboxes.relay._log import Log
 from worldboard.tracks import Manifest
@@ -105,11 +105,10 @@ class Splitter:
                 self._distrust("a frame out of turn")
 
     def _receive(self) -> tuple[Kind, bytes]:
-        silence = 0.0
+        silence, stopwatch = 0.0, Stopwatch()
         while True:
             self._checkpoint()
-            started = time.monotonic()
-            if started > self._deadline:
+            if time.monotonic() > self._deadline:
                 self._fail(
                     f"took more than {self._settings.build_seconds:g} s",
                     "Send fewer samples, or a format that is quicker to read.",
@@ -119,8 +118,7 @@ class Splitter:
             if silence > _LIMITS.reply_seconds:
                 self._fail(f"made no progress for {_LIMITS.reply_seconds:g} s", _WRITE_AGAIN)
             self._read()
-            # A longer gap means that we were paused or starved, which is not the upload's time.
-            silence += min(time.monotonic() - started, 2 * POLL_SECONDS)
+            silence += stopwatch.lap()
 
     def _take_frame(self) -> tuple[Kind, bytes] | None:
         if len(self._stdout) < HEADER.size:

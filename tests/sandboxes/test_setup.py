@@ -11,7 +11,7 @@ import pytest
 from tests.sandboxes.uploads import on_shell
 from worldboard.errors import InputError, PlatformError, SubmissionError
 from worldboard.sandboxes import SandboxSettings, _recipes, open_backend, pack_submission
-from worldboard.sandboxes._intake import Listing
+from worldboard.sandboxes._listing import Listing
 from worldboard.sandboxes._unpacker.wire import Entry
 
 
