@@ -12,9 +12,9 @@ from tests.gateway.conftest import KEY
 from tests.gateway.upstream import Answer, Error, MockUpstream
 from worldboard.errors import SubmissionError
 from worldboard.gateway import Key, Outage
+from worldboard.gateway._events import events_in
 from worldboard.gateway._http import LARGEST_REQUEST
 from worldboard.gateway._masking import StreamMask
-from worldboard.gateway._uplink import events_in
 
 CHAT, RESPONSES = "/openai/v1/chat/completions", "/openai/v1/responses"
 MESSAGES = "/anthropic/v1/messages"

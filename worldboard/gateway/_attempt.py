@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from worldboard.gateway._apis import Role
+from worldboard.gateway._events import Event, events_in
 from worldboard.gateway._failures import Failure, asked_wait, error_in
 from worldboard.gateway._json import Json, object_at, parse_object, text_at
 from worldboard.gateway._keys import Key
@@ -13,7 +14,7 @@ from worldboard.gateway._masking import StreamMask
 from worldboard.gateway._metering import Usage, estimated_tokens
 from worldboard.gateway._request import Request
 from worldboard.gateway._thinking import Parted, part
-from worldboard.gateway._uplink import Event, Uplink, chunks_of, events_in
+from worldboard.gateway._uplink import Uplink, chunks_of
 
 _DONE = b"[DONE]"
 

@@ -116,8 +116,8 @@ class Line:
         try:
             data = caller.body()
             if head.method == "GET" and f"{head.path}/".startswith(f"{models}/"):
-                routes = [each for each in routes_of(self._config) if self._may_reach(each)]
-                caller.reply(200, encode(listing(kind, routes, head.path[len(models) + 1 :])))
+                name = head.path[len(models) + 1 :]
+                caller.reply(200, encode(listing(kind, self._reachable(), name)))
             elif head.method == "POST" and api is not None:
                 if (body := parse_object(data)) is None:
                     raise invalid("The request's body must be a JSON object.")
@@ -177,11 +177,12 @@ class Line:
     def _may_reach(self, route: Route) -> bool:
         return route.upstream.trusted or not self._hidden
 
+    def _reachable(self) -> list[Route]:
+        return [each for each in routes_of(self._config) if self._may_reach(each)]
+
     def _key_for(self, route: Route) -> Key | None:
         if not self._may_reach(route):
-            trusted = {
-                each.model: None for each in routes_of(self._config) if self._may_reach(each)
-            }
+            trusted = dict.fromkeys(each.model for each in self._reachable())
             raise SubmissionError(
                 f"The agent asked for a model of the upstream {route.name} in a hidden episode. "
                 "The organiser does not trust that upstream with hidden episodes, so nothing was "

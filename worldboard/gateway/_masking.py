@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from worldboard.gateway._events import Event
 from worldboard.gateway._json import Json, count_at, encode, objects_at, parse_object
 from worldboard.gateway._keys import MASK, Key
-from worldboard.gateway._uplink import Event
 
 _TELLTALE = 3
 """Only this much of a key decides whether an event waits, or the waits would spell it out."""

@@ -1,14 +1,12 @@
 """One episode's connections to upstreams."""
 
 import functools
-import re
 import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from typing import Any
 
 import httpx
@@ -23,13 +21,6 @@ from worldboard.limits import MIB
 _CONNECT_SECONDS = 10
 _LARGEST_ANSWER = 128 * MIB
 _LONGEST_ANSWER_IN_TIMEOUTS = 6
-_BLANK_LINE = re.compile(rb"\r\n\r\n|\n\r?\n|\r\r")
-
-
-@dataclass(frozen=True)
-class Event:
-    raw: bytes
-    data: bytes
 
 
 class Uplink:
@@ -106,19 +97,3 @@ def chunks_of(response: httpx.Response, timeout: float) -> Iterator[bytes]:
         if size > _LARGEST_ANSWER or time.monotonic() > deadline:
             raise Failure("its answer did not end")
         yield chunk
-
-
-def events_in(chunks: Iterable[bytes]) -> Iterator[Event]:
-    """Server-sent events, each as soon as it is whole."""
-    rest = b""
-    for chunk in chunks:
-        *whole, rest = _BLANK_LINE.split(rest + chunk)
-        yield from map(_event, whole)
-    if rest.strip():
-        yield _event(rest)
-
-
-def _event(block: bytes) -> Event:
-    lines = block.removeprefix(b"\xef\xbb\xbf").splitlines()
-    data = b"\n".join(line[5:].strip() for line in lines if line.startswith(b"data:"))
-    return Event(b"\n".join((*lines, b"", b"")), data)

@@ -22,7 +22,10 @@ _SET_BY_THE_AGENT = ("messages", "system", "tools", "stream", "response_format")
 
 
 class _Settings(BaseModel):
-    """What the agent reads. The rest goes to the provider, which knows best what it takes."""
+    """Only checks what is given: the defaults that count are the kit's own, in `USUAL`.
+
+    Other settings go to the provider unchecked, as it knows best what it takes.
+    """
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False, strict=True)
 

@@ -43,7 +43,7 @@ class Api(ABC):
     """Below /v1."""
     fields: ClassVar[frozenset[str]]
     limit_fields: ClassVar[tuple[str, ...]]
-    """Those that limit the output. None for an endpoint that is free."""
+    """Those that limit the output. Empty for an endpoint that is free."""
     greeting: ClassVar[Json] = {"messages": [{"role": "user", "content": "Hi"}]}
     answer_field: ClassVar[str]
 
