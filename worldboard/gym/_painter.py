@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic.color import COLORS_BY_NAME
+from PIL import ImageColor
 
 from worldboard.errors import InputError
 
@@ -26,6 +26,5 @@ class Painter:
 
 
 def _rgb(name: str) -> tuple[int, ...]:
-    if re.fullmatch(r"#[0-9a-f]{6}", name):
-        return tuple(bytes.fromhex(name[1:]))
-    return COLORS_BY_NAME.get(name, _UNKNOWN)
+    is_known = name in ImageColor.colormap or re.fullmatch(r"#[0-9a-f]{6}", name)
+    return ImageColor.getrgb(name) if is_known else _UNKNOWN
