@@ -129,5 +129,5 @@ def _folders(patient: Patient) -> Iterator[Path]:
     own = (file and file.parent, inspection.blob_folder(settings), settings.blob_cache_dir)
     yield from (folder.absolute() for folder in own if folder)
     with suppress(InputError):
-        yield SandboxSettings.from_environment().sandbox_cache.absolute()
+        yield SandboxSettings.from_environment().sandbox_cache.expanduser().absolute()
     yield Path(tempfile.gettempdir())
