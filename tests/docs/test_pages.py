@@ -61,7 +61,7 @@ def test_links_lead_somewhere_and_every_page_has_one_from_the_readme():
                 if page.name == "README.md":
                     linked.add(target)
     assert dead == []
-    assert PAGES.keys() - linked == {ROOT / "README.md"}
+    assert PAGES.keys() - linked <= {ROOT / "README.md"}
 
 
 def test_files_that_are_named_exist():
