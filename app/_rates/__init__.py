@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 from worldboard.app._cache import is_cached
 from worldboard.app._callers import visitor
 from worldboard.app._rates import _guessing, _rules
-from worldboard.app._rates._limiter import Limiter
+from worldboard.app._rates._limiter import Limiter, Rate
 from worldboard.errors import InputError
 from worldboard.store import Site
 
@@ -53,7 +53,7 @@ def _check(limiter: Limiter, endpoint: str) -> None:
     if request.path in _rules.FREE_PATHS:
         return
     rate = _rules.rate_of(request.method, endpoint)
-    if rate is None or is_cached(current_app.view_functions[endpoint]):
+    if rate is None or _is_kept(endpoint, rate):
         return
     if rate is _rules.FAILED_LOGINS:
         limiter.spend(_rules.REQUESTS, _address())
@@ -64,6 +64,12 @@ def _check(limiter: Limiter, endpoint: str) -> None:
         _guessing.guard_code(limiter, _caller())
     else:
         limiter.spend(rate, _address() if rate in _rules.BY_ADDRESS else _caller())
+
+
+def _is_kept(endpoint: str, rate: Rate) -> bool:
+    # An export is rendered anew for each `top`, and those have no end.
+    is_cut = rate is _rules.COSTLY_READS and "top" in request.args
+    return is_cached(current_app.view_functions[endpoint]) and not is_cut
 
 
 def _caller() -> str:

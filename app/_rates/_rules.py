@@ -55,7 +55,11 @@ ROUTES: dict[Rate | None, tuple[str, ...]] = {
     COSTLY_READS: (
         "GET handouts_api.*",
         "GET board_views*",
-        "GET charts.changes",
+        "GET charts.*",
+        "GET methods*",
+        "GET exports_api.*",
+        "GET *.export_leaderboard",
+        "GET *.export_snapshot",
         "GET submissions_api.get_evidence",
         "GET submissions_api.get_transcript",
         "GET footage.*",

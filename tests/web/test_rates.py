@@ -57,6 +57,14 @@ def test_each_caller_has_an_allowance_and_is_told_its_name(app, client, stage):
     assert {client.get("/plays/x/transcript", headers=spent).status_code for _ in "123"} == {404}
     costly = [client.get("/api/v1/benchmarks/maze/cost", headers=spent) for _ in range(2)]
     assert costly[0].status_code == 200 and "RATE_COSTLY_READS" in problem(costly[1], 429)
+    exports = [f"{board[2]}.{suffix}" for suffix in ("tex", "csv", "json")]
+    assert {client.get(each, headers=spent).status_code for each in exports} == {200}
+    for each in (
+        *(f"{export}?top=5000" for export in exports),
+        *("/api/v1/benchmarks/maze/scores", "/api/v1/snapshots/x.csv", "/api/v1/snapshots/x.tex"),
+        *("/api/v1/methods", "/methods/profile", "/submissions/x/score.svg"),
+    ):
+        assert "WORLDBOARD_RATE_COSTLY_READS" in client.get(each, headers=spent).text
 
 
 @pytest.mark.parametrize(
