@@ -2,6 +2,7 @@ import stat
 
 import pytest
 
+from tests.uploads.registry import listening
 from worldboard import Client
 
 
@@ -49,6 +50,29 @@ def test_stored_token_goes_only_to_its_own_site(command, hosted):
     assert hosted.requests[-1] == ("GET", f"Bearer {token}")
     Client(hosted.url.replace("127.0.0.1", "localhost")).benchmarks()
     assert hosted.requests[-1] == ("GET", None)
+
+
+def test_login_gives_no_token_to_a_stranger(command, hosted):
+    sent = []
+
+    def moved(environ, start_response):
+        sent.append(environ.get("HTTP_AUTHORIZATION"))
+        start_response("301 Moved Permanently", [("Location", hosted.url)])
+        return []
+
+    with listening(moved) as host:
+        assert f"to {hosted.url}" in command("login", host, input="wb_secret")
+        assert sent == [None]
+        hosted.requests.clear()
+        said = command("login", hosted.url, input="", url=host, token="wb_secret")
+    assert "No token was given" in said and hosted.requests == [("GET", None)]
+    assert "as ada" in command("login", hosted.url, input="", token=hosted.token("ada"))
+
+
+def test_a_home_that_cannot_be_looked_into_holds_no_login(command, hosted, stored):
+    # A loop of links stops root too, as a folder's mode does not.
+    stored.parents[1].symlink_to(stored.parents[1])
+    assert Client(hosted.url).benchmark("maze").version == 1
 
 
 @pytest.mark.parametrize("text", ['{"tokens": {"x": "wb_secret"', '{"tokens": ["wb_secret"]}'])

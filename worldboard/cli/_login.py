@@ -33,6 +33,9 @@ def login(url: Url = None) -> None:
     # A broken file is told of before the token is typed.
     read_logins()
     site = chosen_site(url)
+    # So that no token goes to a mistyped address, or unencrypted to a site that wants HTTPS.
+    with Client(site, "") as stranger:
+        stranger.health()
     token = _ask_for_token(site)
     with Client(site, token) as client:
         caller = client.me()
@@ -87,12 +90,16 @@ def whoami(as_json: options.AsJson = False) -> None:
 def _ask_for_token(site: str) -> str:
     from worldboard._desktops import as_text
     from worldboard.cli._output import say
+    from worldboard.client._logins import site_address
 
     if sys.stdin.isatty():
         say(f"Make a token at {site}/account")
         token = getpass.getpass("Paste it here (it stays hidden): ")
     else:
-        token = as_text(sys.stdin.buffer.read()).strip() or _token_in_environment()
+        token = as_text(sys.stdin.buffer.read()).strip()
+        # The environment's token belongs to the environment's site.
+        if not token and site == site_address(os.environ.get("WORLDBOARD_URL", "").strip() or site):
+            token = _token_in_environment()
     if not (token := token.strip().strip("'\"")):
         raise InputError(f"No token was given. Make one at {site}/account, and paste or pipe it.")
     return token

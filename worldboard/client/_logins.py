@@ -41,11 +41,12 @@ def logins_file() -> Path:
 def read_logins() -> Logins:
     """Raises InputError."""
     path = logins_file()
+    # Also under a home that is another user's, as with `sudo -u` or in a container.
+    if not os.access(path, os.F_OK):
+        return Logins()
     try:
         text = as_text(path.read_bytes())
         return Logins.model_validate(json.loads(text)) if text.strip() else Logins()
-    except (FileNotFoundError, NotADirectoryError):
-        return Logins()
     except OSError as error:
         cause = error.strerror
     except json.JSONDecodeError as error:
