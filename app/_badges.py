@@ -7,6 +7,7 @@ from flask import render_template
 from worldboard.app._citations import board_name, rank_words
 from worldboard.app._lettering import for_xml, width
 from worldboard.schemas import Standing
+from worldboard.schemas.notation import bracketed, score
 
 _LONGEST_NAME = 32
 _PADDING = 7
@@ -22,9 +23,8 @@ def badge(standing: Standing) -> str:
     name = for_xml(standing.name)
     if len(name) > _LONGEST_NAME:
         name = f"{name[: _LONGEST_NAME - 1]}…"
-    ci = standing.ci
-    interval = f"[{ci[0]:z.3f}, {ci[1]:z.3f}]" if ci else "(no interval)"
-    figures = " · ".join(filter(None, (f"{standing.score:z.3f} {interval}", rank_words(standing))))
+    estimate = f"{score(standing.score)} {bracketed(standing.ci) or '(no interval)'}"
+    figures = " · ".join(filter(None, (estimate, rank_words(standing))))
     parts, left = [], 0
     for text in (board_name(standing), name, figures):
         parts.append(_Part(text, left, round(width(text)) + 2 * _PADDING))

@@ -6,6 +6,7 @@ from flask import url_for
 
 from worldboard.app._tex import escaped
 from worldboard.schemas import Citation, Standing
+from worldboard.schemas.notation import interval, ranks, score
 
 
 def cite(standing: Standing) -> Citation:
@@ -44,9 +45,7 @@ def rank_words(standing: Standing) -> str | None:
     """Always the range that the data allow. None where there is no rank to speak of."""
     if standing.rank_ci is None or standing.total < 2:
         return None
-    best, worst = standing.rank_ci
-    ranks = str(best) if best == worst else f"{best}\N{EN DASH}{worst}"
-    return f"rank {ranks} of {standing.total}"
+    return f"rank {ranks(standing.rank_ci)} of {standing.total}"
 
 
 def _as_author(team: str) -> str:
@@ -65,11 +64,9 @@ def _as_title(title: str) -> str:
 
 def _note(standing: Standing) -> str:
     ci, rank = standing.ci, rank_words(standing)
-    interval = (
-        f"95% interval {ci[0]:z.3f} to {ci[1]:z.3f}" if ci else "too little data for an interval"
-    )
+    spread = f"95% interval {interval(ci)}" if ci else "too little data for an interval"
     ranked = f"; {rank} on {datetime.now(UTC):%Y-%m-%d}" if rank else ""
     return (
-        f"Score {standing.score:z.3f}, {interval}{ranked}. "
+        f"Score {score(standing.score)}, {spread}{ranked}. "
         f"Submission {standing.submission}, version digest {standing.digest[:12]}"
     )

@@ -3,7 +3,7 @@
 from worldboard.sandboxes._backend import Backend, Exit, Image, Output, Sandbox
 from worldboard.sandboxes._choice import open_backend
 from worldboard.sandboxes._folders import Fittings, Folder, Mounted
-from worldboard.sandboxes._pack import pack_submission
+from worldboard.sandboxes._pack import pack_submission, packed
 from worldboard.sandboxes._settings import SandboxSettings
 from worldboard.sandboxes._unpacker.config import PLATFORM
 
@@ -20,4 +20,5 @@ __all__ = [
     "SandboxSettings",
     "open_backend",
     "pack_submission",
+    "packed",
 ]

@@ -5,7 +5,9 @@ import os
 import shutil
 import sys
 import tarfile
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from worldboard._desktops import is_clutter
@@ -35,6 +37,16 @@ def pack_submission(path: Path, destination: Path) -> Path:
             f"{error.filename}: permission denied. Change its mode, or move it away."
         ) from None
     return destination
+
+
+@contextmanager
+def packed(path: Path) -> Iterator[Path]:
+    """A file as it is, and anything else in a temporary one. Raises SubmissionError."""
+    if path.is_file():
+        yield path
+        return
+    with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
+        yield pack_submission(path, Path(folder) / "upload")
 
 
 def _pack_folder(root: Path, destination: Path) -> None:

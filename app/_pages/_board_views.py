@@ -17,6 +17,7 @@ from worldboard.app._current import current_site
 from worldboard.app._pages import _figures, _svg
 from worldboard.app._pages._frame import Frame
 from worldboard.schemas import BoardHead
+from worldboard.schemas.notation import view_name
 from worldboard.store import agreements, comparisons, costs, lead_graphs, timelines
 
 pages = APIBlueprint("board_views", __name__, enable_openapi=False)
@@ -142,5 +143,4 @@ def graph_svg(slug: str, query: GraphQuery, version: int | None = None) -> Respo
 
 
 def _sent(figure: _figures.Figure, head: BoardHead, what: str) -> Response:
-    view = ("sealed" * head.view.sealed, head.view.group or "")
-    return _svg.sent(figure, head.benchmark, f"v{head.version}", *view, what)
+    return _svg.sent(figure, view_name(head, what))

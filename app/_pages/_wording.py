@@ -9,12 +9,9 @@ from typing import Any
 from markupsafe import Markup, escape
 
 from worldboard._plurals import plural
+from worldboard.schemas.notation import aggregate_name, interval, ranks, score, words
 
 _SPANS = ((86_400, "day"), (3600, "hour"), (60, "minute"))
-
-
-def score(value: float) -> str:
-    return f"{value:z.3f}"
 
 
 def number(value: float) -> str:
@@ -35,11 +32,6 @@ def size(count: float) -> str:
         if count >= 1024**power:
             return f"{number(count / 1024**power)} {unit}"
     return counted(count, "byte")
-
-
-def words(identifier: str) -> str:
-    spaced = identifier.replace("_", " ")
-    return spaced[:1].upper() + spaced[1:]
 
 
 def day(when: datetime) -> Markup:
@@ -79,7 +71,7 @@ def _time(when: datetime, layout: str) -> Markup:
 
 
 _ALL: tuple[Callable[..., Any], ...] = (
-    *(score, number, amount, counted, plural, size, words),
-    *(day, moment, ago, along, with_code, paragraphs),
+    *(score, number, amount, counted, plural, size, words, aggregate_name),
+    *(day, moment, ago, along, with_code, paragraphs, interval, ranks),
 )
 FILTERS = {function.__name__: function for function in _ALL}

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from worldboard.app._tables._printed import Cell, Heading, Printed
 from worldboard.app._tables.table import BoardTable
 from worldboard.app._tex import escaped
+from worldboard.schemas.notation import view_name
 
 _LINES_IN_A_FLOAT = 32
 """A float cannot break, and LaTeX drops what runs off the page without an error."""
@@ -98,6 +99,4 @@ def _stacked(lines: list[str], anchor: str, side: str) -> str:
 
 def _label(table: BoardTable) -> str:
     """A paper may hold several views of one board."""
-    board, view = table.board, table.board.view
-    parts = (board.benchmark, f"v{board.version}", "sealed" * view.sealed, view.group)
-    return re.sub(r"[^A-Za-z0-9]+", "-", "-".join(filter(None, (*parts, view.aggregate))))
+    return re.sub(r"[^A-Za-z0-9]+", "-", view_name(table.board, table.board.view.aggregate))

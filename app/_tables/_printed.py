@@ -8,12 +8,18 @@ from typing import Any
 from worldboard._plurals import counted, plural
 from worldboard.app._tables.table import BoardTable, Cells
 from worldboard.schemas import Column, Leaderboard
-
-DASH = "\N{EN DASH}"
+from worldboard.schemas.notation import (
+    DASH,
+    aggregate_name,
+    bracketed,
+    ranks,
+    score,
+    score_name,
+    words,
+)
 
 _MOST_FIGURES = 5
 """Beside the score. With more, the families are left out, or the table would not fit a page."""
-_AGGREGATES = {"iqm": "IQM", "optimality_gap": "optimality gap"}
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,16 @@ class Printed:
     @classmethod
     def of(cls, table: BoardTable) -> "Printed":
         board = table.board
-        score = Heading(_score_name(board))
+        ranked = Heading(score_name(board))
         layout: list[tuple[Heading, Callable[[Any], str]]] = [
             (Heading("Rank"), _ranks),
             (Heading("Entry", is_figure=False), lambda row: row["name"]),
             (Heading("Team", is_figure=False), lambda row: row["team"] or DASH),
-            (score, lambda row: _figure("score", row)),
+            (ranked, lambda row: _figure("score", row)),
             (Heading("95% interval"), _interval),
             *((Heading(each.heading), partial(_measure, each)) for each in board.columns),
             *(
-                (Heading(_words(family)), partial(_figure, f"family_{family}"))
+                (Heading(words(family)), partial(_figure, f"family_{family}"))
                 for family in _families(board)
             ),
         ]
@@ -55,7 +61,7 @@ class Printed:
 
         def cells(row: Cells) -> list[Cell]:
             leads = leader is not None and row["submission"] == leader
-            return [Cell(write(row), leads and heading is score) for heading, write in layout]
+            return [Cell(write(row), leads and heading is ranked) for heading, write in layout]
 
         return cls(
             title=f"{board.benchmark} v{board.version}{', final standings' * board.view.sealed}",
@@ -87,7 +93,7 @@ def _sentences(table: BoardTable) -> list[str]:
     return [
         f"Scores are the best of {runs}, each over {tasks}."
         if aggregate == "best_run"
-        else f"Scores are the {_AGGREGATES.get(aggregate, aggregate)} over {tasks}, {runs} each.",
+        else f"Scores are the {aggregate_name(aggregate)} over {tasks}, {runs} each.",
         "Lower is better." * board.lower_is_better,
         "An entry may have been tuned on these tasks." * (not board.hidden),
         f"Intervals are over {plural(board.unit)}."
@@ -98,7 +104,7 @@ def _sentences(table: BoardTable) -> list[str]:
         f"Shown are the first {len(board.entries):,} of {board.total:,} entries."
         * (len(board.entries) < board.total),
         "People played the public tasks, and have no rank." * bool(board.humans),
-        *(f"{each.label}: {each.score:z.3f}." for each in board.references),
+        *(f"{each.label}: {score(each.score)}." for each in board.references),
         f"As of {table.taken_at:%Y-%m-%d}, version digest {board.digest[:12]}.",
     ]
 
@@ -117,25 +123,16 @@ def _verdict(board: Leaderboard) -> str:
     return f"Ranks are the ranges that the data allow, jointly at 95%. {finding}"
 
 
-def _score_name(board: Leaderboard) -> str:
-    aggregate = board.view.aggregate or "mean"
-    if aggregate == "best_run":
-        return f"Best@{board.runs}"
-    return _words(_AGGREGATES.get(aggregate, aggregate))
+def _ranks(row: Any) -> str:
+    return DASH if row["rank"] is None else ranks((row["rank_best"], row["rank_worst"]))
 
 
-def _ranks(row: Cells) -> str:
-    ends = dict.fromkeys((row["rank_best"], row["rank_worst"]))
-    return DASH if row["rank"] is None else DASH.join(map(str, ends))
+def _figure(column: str, row: Any) -> str:
+    return DASH if row[column] is None else _signed(score(row[column]))
 
 
-def _figure(column: str, row: Cells) -> str:
-    return DASH if row[column] is None else _signed(f"{row[column]:z.3f}")
-
-
-def _interval(row: Cells) -> str:
-    ends = _figure("ci_low", row), _figure("ci_high", row)
-    return DASH if row["ci_low"] is None else f"[{', '.join(ends)}]"
+def _interval(row: Any) -> str:
+    return DASH if row["ci_low"] is None else _signed(bracketed((row["ci_low"], row["ci_high"])))
 
 
 def _measure(column: Column, row: Any) -> str:
@@ -144,7 +141,3 @@ def _measure(column: Column, row: Any) -> str:
 
 def _signed(figure: str) -> str:
     return figure.replace("-", "\N{MINUS SIGN}")
-
-
-def _words(identifier: str) -> str:
-    return identifier[:1].upper() + identifier[1:].replace("_", " ")

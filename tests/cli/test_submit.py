@@ -43,6 +43,16 @@ def test_what_init_prints_leads_to_a_rank_and_a_link(as_user, hosted):
     assert "Score 0.750" in scored and "Rank 1 of 1 on maze v1" in scored
     assert f"{hosted.url}/submissions/{id}" in scored
 
+    Path("mine/notes.txt").write_text("A worse attempt.")
+    sent = as_user("submit", "maze", "mine", "--name", "MINE", "--json")
+    worse = hosted.stage.finish(re.search(r'"id": "(\w+)"', sent)[1], 0.25)
+    assert "keeps your best under this name, 0.750" in as_user("status", worse)
+
+
+def test_a_file_goes_by_its_whole_name_as_in_the_browser(as_user):
+    Path("model.py").write_bytes(AGENT)
+    assert "Submitted 'model.py'" in as_user("submit", "maze", "model.py")
+
 
 @pytest.mark.parametrize(
     ("files", "cause"),

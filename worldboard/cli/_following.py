@@ -2,6 +2,7 @@
 
 import shlex
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote
 
 from worldboard._plurals import counted
@@ -10,6 +11,8 @@ from worldboard.cli._progress import progress_of
 from worldboard.client import ApiError, Client
 from worldboard.errors import PlatformError, SubmissionError
 from worldboard.schemas import Submission
+from worldboard.schemas.names import name_key
+from worldboard.schemas.notation import score
 
 _UNPLAYED = {
     "pending": "is still to be played",
@@ -60,7 +63,9 @@ def show_ending(client: Client, submission: Submission, *, as_json: bool) -> Non
     if as_json:
         print(submission.model_dump_json(indent=2))
     elif submission.result:
-        about = client.benchmark(submission.benchmark, submission.version)
+        about = client.patiently(
+            partial(client.benchmark, submission.benchmark, submission.version)
+        )
         show_result(submission.result, about.unit, about.columns, about.references)
         show_cautions(about.cautions)
         for condition, state in submission.conditions.items():
@@ -81,8 +86,8 @@ def _standing(client: Client, submission: Submission) -> str:
     if submission.private or submission.withdrawn:
         return f"It is on no board until `worldboard publish {shlex.quote(submission.id)}`."
     board = client.leaderboard(submission.benchmark, submission.version)
-    row = (submission.team, submission.name)
-    entry = next((each for each in board.entries if (each.team, each.name) == row), None)
+    of_team = (each for each in board.entries if each.team == submission.team)
+    entry = next((it for it in of_team if name_key(it.name) == name_key(submission.name)), None)
     if entry is None:
         return "The board does not show it under this name yet."
     best, worst = entry.rank_ci
@@ -90,4 +95,4 @@ def _standing(client: Client, submission: Submission) -> str:
     rank += f". The data allow {best} to {worst}." if best != worst else "."
     if entry.submission == submission.id:
         return f"Rank {rank}"
-    return f"The board keeps your best under this name, {entry.score:.3f}, at rank {rank}"
+    return f"The board keeps your best under this name, {score(entry.score)}, at rank {rank}"

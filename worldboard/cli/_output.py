@@ -19,6 +19,7 @@ from worldboard.schemas import (
     Sibling,
     TaskScore,
 )
+from worldboard.schemas.notation import Interval, interval, ranks, score
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LOG_LINES = 20
@@ -54,12 +55,12 @@ def show_result(
     def row(task: TaskScore) -> list[str]:
         measures = by_task[task.task].measures if task.task in by_task else {}
         figures = (column.written(measures.get(column.measure)) for column in beside)
-        return [task.task, task.family, f"{task.score:.3f}", *figures]
+        return [task.task, task.family, score(task.score), *figures]
 
     show_table(
         ("Task", "Family", "Score", *(each.heading for each in beside)), map(row, result.tasks)
     )
-    print(f"\nScore {result.score:.3f}, 95% interval {_interval(result.ci, unit)}")
+    print(f"\nScore {score(result.score)}, 95% interval {_interval(result.ci, unit)}")
     if result.runs:
         print(f"{plural(unit).capitalize()}: {_each(result.runs)}")
     for column in columns:
@@ -80,7 +81,7 @@ def show_result(
 def _show_conditions(conditions: Sequence[ConditionScore], unit: str) -> None:
     show_table(
         ("Condition", "Score", "95% interval", plural(unit).capitalize()),
-        ((it.name, f"{it.score:.3f}", _interval(it.ci, unit), _each(it.runs)) for it in conditions),
+        ((it.name, score(it.score), _interval(it.ci, unit), _each(it.runs)) for it in conditions),
     )
     for it in conditions:
         for loss in it.lost:
@@ -89,19 +90,20 @@ def _show_conditions(conditions: Sequence[ConditionScore], unit: str) -> None:
 
 def _show_references(references: Sequence[Reference]) -> None:
     for each in references:
-        print(plain(f"For reference, {each.label}: {each.score:.3f}. {each.meaning}".rstrip()))
+        print(plain(f"For reference, {each.label}: {score(each.score)}. {each.meaning}".rstrip()))
 
 
 def _show_sibling(sibling: Sibling) -> None:
     figures = f"Entries on both: {sibling.shared}."
     if sibling.spearman is not None and sibling.ci:
-        low, high = sibling.ci
-        figures += f" Spearman's rho {sibling.spearman:.3f}, 95% interval {low:.3f} to {high:.3f}."
+        figures += (
+            f" Spearman's rho {score(sibling.spearman)}, 95% interval {interval(sibling.ci)}."
+        )
     print(f"Ranks against {sibling.benchmark} v{sibling.version}: {sibling.verdict}. {figures}")
 
 
 def _each(scores: Iterable[float]) -> str:
-    return ", ".join(f"{score:.3f}" for score in scores)
+    return ", ".join(map(score, scores))
 
 
 def show_board(board: Leaderboard) -> None:
@@ -130,7 +132,7 @@ def show_board(board: Leaderboard) -> None:
         print("The board has changed, and this view is being ranked again.")
     if humans := board.humans:
         print(
-            f"\nPeople, unranked, on dev episodes: {humans.score:.3f}, 95% interval "
+            f"\nPeople, unranked, on dev episodes: {score(humans.score)}, 95% interval "
             f"{_interval(humans.ci, board.unit)}. Players: {humans.players}. "
             f"Episodes: {humans.episodes}."
         )
@@ -147,10 +149,10 @@ def _show_entries(entries: Sequence[Entry], unit: str, columns: Sequence[Column]
         (
             (
                 f"{entry.tier}{' tied' * (entry.tier_size > 1)}",
-                " to ".join(map(str, sorted(set(entry.rank_ci)))),
+                ranks(entry.rank_ci, " to "),
                 f"{entry.name}{' (baseline)' * entry.baseline}",
                 entry.team,
-                f"{entry.score:.3f}",
+                score(entry.score),
                 _interval(entry.ci, unit),
                 *(column.written(entry.measures.get(column.measure)) for column in columns),
                 str(entry.attempts),
@@ -179,8 +181,8 @@ def _verdict(board: Leaderboard) -> str:
     return f"No clear leader{tied}."
 
 
-def _interval(ci: tuple[float, float] | None, unit: str) -> str:
-    return f"none: too few {plural(unit)}" if ci is None else f"{ci[0]:.3f} to {ci[1]:.3f}"
+def _interval(ci: Interval, unit: str) -> str:
+    return interval(ci) or f"none: too few {plural(unit)}"
 
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from worldboard.cli._output import say
 from worldboard.cli._progress import progress_of
 from worldboard.errors import InputError
-from worldboard.sandboxes import pack_submission
+from worldboard.sandboxes import packed
 from worldboard.sandboxes.saved_image import LocalImage, find_image
 
 Source = Path | LocalImage
@@ -23,15 +23,13 @@ def find_source(given: str) -> Source:
 
 @contextmanager
 def as_one_file(source: Source) -> Iterator[Path]:
-    if isinstance(source, Path) and source.is_file():
-        yield source
+    if isinstance(source, Path):
+        with packed(source) as upload:
+            yield upload
         return
+    say(f"Saving the image {source.reference} from Docker.")
     with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
         upload = Path(folder) / "upload"
-        if isinstance(source, Path):
-            pack_submission(source, upload)
-        else:
-            say(f"Saving the image {source.reference} from Docker.")
-            with progress_of("Saving", in_bytes=True) as progress:
-                source.save(upload, progress)
+        with progress_of("Saving", in_bytes=True) as progress:
+            source.save(upload, progress)
         yield upload

@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -94,9 +94,7 @@ class Connection:
         return str(httpx.URL(self.url).join(link))
 
     def _get(self, shape: type[_Shape], path: str, **query: str | int | None) -> _Shape:
-        given = {name: value for name, value in query.items() if value is not None}
-        # Even an empty query would replace the one in `path`.
-        return self._idempotent(shape, "GET", path, params=given or None)
+        return self._idempotent(shape, "GET", path, params=given(query))
 
     def _idempotent(self, shape: type[_Shape], method: str, path: str, **options: Any) -> _Shape:
         """For a call that does and answers the same when it is made twice."""
@@ -150,6 +148,11 @@ def chosen_site(url: str | None) -> str:
     """The one given, else that of the environment, else that of the last login."""
     url = url or os.environ.get("WORLDBOARD_URL", "").strip() or read_logins().site
     return site_address(url or DEFAULT_URL)
+
+
+def given(query: Mapping[str, str | int | None]) -> dict[str, str | int] | None:
+    """None for an empty one, which would replace the query of a path."""
+    return {name: value for name, value in query.items() if value is not None} or None
 
 
 def route(*parts: str) -> str:

@@ -1,12 +1,12 @@
 """What can be known of a submission's fate before it is sent."""
 
-import unicodedata
 from dataclasses import dataclass
 
 from worldboard.errors import ConflictError, ForbiddenError, TooLargeError
 from worldboard.limits import MIB
 from worldboard.schemas import Benchmark
 from worldboard.schemas.accounts import Caller
+from worldboard.schemas.names import name_key
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Destination:
             raise ForbiddenError(
                 "This token may only read. Make one that may submit, on your account page."
             )
-        if team and _folded(team) not in map(_folded, self.caller.teams):
+        if team and name_key(team) not in map(name_key, self.caller.teams):
             raise ForbiddenError(
                 f"You are in no team called {team!r}. Use one of: {', '.join(self.caller.teams)}."
             )
@@ -36,7 +36,3 @@ class Destination:
     def check_size(self, size: int) -> None:
         if size > self.caller.max_upload_bytes:
             raise TooLargeError.past(self.caller.max_upload_bytes // MIB)
-
-
-def _folded(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())

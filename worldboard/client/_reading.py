@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from worldboard.client._connection import Connection
+from worldboard.client._connection import Connection, given
 
 _Item_co = TypeVar("_Item_co", covariant=True)
 _Item = TypeVar("_Item")
@@ -39,7 +39,7 @@ class Reader(Connection):
 
     def _read(self, path: str, **query: str | int | None) -> bytes:
         def read() -> bytes:
-            with self._request("GET", path, params=_given(query)) as response:
+            with self._request("GET", path, params=given(query)) as response:
                 return response.read()
 
         return self._retrying(read)
@@ -57,7 +57,7 @@ class Reader(Connection):
         partial = target.with_name(f"{target.name}.partial")
 
         def download() -> None:
-            asked = self._request("GET", path, params=_given(query))
+            asked = self._request("GET", path, params=given(query))
             with asked as response, partial.open("wb") as file:
                 for data in response.iter_bytes():
                     file.write(data)
@@ -71,7 +71,3 @@ class Reader(Connection):
             raise OSError(error.errno, error.strerror, str(target)) from None
         finally:
             partial.unlink(missing_ok=True)
-
-
-def _given(query: dict[str, str | int | None]) -> dict[str, str | int]:
-    return {name: value for name, value in query.items() if value is not None}

@@ -4,12 +4,9 @@ import hashlib
 import io
 import json
 import os
-import re
 import secrets
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,13 +17,12 @@ from worldboard.client._outages import Outage
 from worldboard.client._uploads import UploadCalls
 from worldboard.errors import InputError, PlatformError
 from worldboard.limits import MIB
-from worldboard.sandboxes import pack_submission
+from worldboard.sandboxes import packed
 from worldboard.schemas import Benchmark, Receipt, Submission, UploadOrder
 from worldboard.schemas.accounts import Caller
 from worldboard.tracks import chosen_among
 
 _LARGEST_IN_ONE_PIECE = 8 * MIB
-_ENDING = re.compile(r"(?i)(?<=.)(\.(py|zip|tar|t?gz|bz2|xz|zst|npz|parquet))+$")
 
 
 class SubmissionCalls(UploadCalls):
@@ -67,7 +63,7 @@ class SubmissionCalls(UploadCalls):
         name = default_name(source) if name is None else name
         fields = self._fields(benchmark, name, team, version, private, conditions)
         headers = _key_header(idempotency_key)
-        with _packed(source) as upload:
+        with packed(source) as upload:
             # Asked first, so that a slip does not cost a long upload.
             destination = self.destination(benchmark, version, fields.get("condition", ""))
             destination.check_size(size := upload.stat().st_size)
@@ -223,16 +219,6 @@ class _ReportingFile(io.FileIO):
         return data
 
 
-@contextmanager
-def _packed(source: Path) -> Iterator[Path]:
-    if source.is_file():
-        yield source
-        return
-    with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
-        pack_submission(source, Path(folder) / "upload")
-        yield Path(folder) / "upload"
-
-
 def _key_header(key: str | None) -> dict[str, str]:
     key = secrets.token_hex(16) if key is None else key.strip()
     if not (key and key.isascii() and key.isprintable()):
@@ -245,10 +231,7 @@ def _listed(names: Iterable[str]) -> list[str]:
 
 
 def default_name(source: Path) -> str:
-    """The folder's or the file's, so that a folder and its archive share a row of the board."""
     source = source.resolve()
-    name = _ENDING.sub("", source.name) if source.is_file() else source.name
-    # Every such file is called so.
-    if source.name.lower() == "agent.py":
-        name = source.parent.name
+    # Entries of one name share a row of the board, and every such file is called agent.py.
+    name = source.parent.name if source.name.lower() == "agent.py" else source.name
     return (name.strip() or "agent").encode(errors="replace").decode()[:100]

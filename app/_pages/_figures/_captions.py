@@ -3,24 +3,15 @@
 from collections.abc import Callable
 
 from worldboard.app._pages._figures._shapes import Shape
-from worldboard.app._pages._wording import counted, score, words
+from worldboard.app._pages._wording import counted
 from worldboard.schemas import BoardHead, Entry, Milestone
-
-Interval = tuple[float, float] | None
+from worldboard.schemas.notation import Interval, interval, score, score_name
 
 INTERVAL = "95% interval"
 
 
-def interval(ci: Interval, write: Callable[[float], str] = score) -> str:
-    return f"{write(ci[0])} to {write(ci[1])}" if ci else ""
-
-
 def estimate(value: float, ci: Interval, write: Callable[[float], str] = score) -> str:
     return f"{write(value)}, {INTERVAL} {interval(ci, write)}" if ci else write(value)
-
-
-def ranks(rank_ci: tuple[int, int]) -> str:
-    return "\N{EN DASH}".join(map(str, dict.fromkeys(rank_ci)))
 
 
 def lines(*parts: str) -> str:
@@ -36,10 +27,7 @@ def shape_of(row: Entry | Milestone) -> Shape:
 
 
 def score_label(head: BoardHead) -> str:
-    aggregate = head.view.aggregate or "mean"
-    if aggregate == "best_run":
-        return f"Best@{head.runs} score"
-    name = "IQM" if aggregate == "iqm" else words(aggregate)
+    name = score_name(head)
     return f"{name} (lower is better)" if head.lower_is_better else f"{name} score"
 
 

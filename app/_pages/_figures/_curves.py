@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, groupby, pairwise
 
 from worldboard.app._pages._axes import Axis, in_quarters
-from worldboard.app._pages._figures._captions import INTERVAL, estimate, interval, lines
+from worldboard.app._pages._figures._captions import INTERVAL, estimate, lines
 from worldboard.app._pages._figures._shapes import Key, Mark, Numbers, Path, Plot, Role, Step
-from worldboard.app._pages._wording import number, score
+from worldboard.app._pages._wording import number
+from worldboard.schemas.notation import interval, score
 from worldboard.tracks import CurveChart, LineChart, Point, Series
 
 _MOST_DOTS = 12

@@ -5,15 +5,13 @@ from worldboard.app._pages._figures._captions import (
     INTERVAL,
     about,
     estimate,
-    interval,
     lines,
-    ranks,
     score_label,
     shape_of,
     source,
 )
 from worldboard.app._pages._figures._shapes import Graph, Key, Numbers, Reading, Role, Row, Rows
-from worldboard.app._pages._wording import counted, score
+from worldboard.app._pages._wording import counted
 from worldboard.errors import ConflictError
 from worldboard.schemas import (
     BoardHead,
@@ -25,6 +23,7 @@ from worldboard.schemas import (
     Move,
     TaskDifference,
 )
+from worldboard.schemas.notation import interval, ranks, score
 
 _RANKS = "A range of ranks holds all that the data allow."
 _GUIDES: tuple[Role, ...] = ("rival", "third", "fourth")

@@ -1,11 +1,12 @@
 """A method's profile: a row for each benchmark that it entered, each on that benchmark's scale."""
 
 from worldboard.app._pages._axes import in_quarters
-from worldboard.app._pages._figures._captions import INTERVAL, about, interval, ranks
+from worldboard.app._pages._figures._captions import INTERVAL, about
 from worldboard.app._pages._figures._shapes import Key, Numbers, Reading, Role, Row, Rows, Shape
-from worldboard.app._pages._wording import number, score
+from worldboard.app._pages._wording import number
 from worldboard.schemas import Entry
 from worldboard.schemas.methods import Method, Showing
+from worldboard.schemas.notation import interval, ranks, score
 
 
 def of_method(method: Method) -> Rows:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from worldboard._plurals import plural
 from worldboard.app._pages._axes import Axis, in_quarters
-from worldboard.app._pages._figures._captions import INTERVAL, estimate, interval, lines
+from worldboard.app._pages._figures._captions import INTERVAL, estimate, lines
 from worldboard.app._pages._figures._curves import of_curves, of_line
 from worldboard.app._pages._figures._shapes import (
     Figure,
@@ -17,8 +17,9 @@ from worldboard.app._pages._figures._shapes import (
     Rows,
     Tile,
 )
-from worldboard.app._pages._wording import number, score, words
+from worldboard.app._pages._wording import number
 from worldboard.schemas import Benchmark, Result
+from worldboard.schemas.notation import interval, score, words
 from worldboard.tracks import Chart, CurveChart, Dot, DotChart, GridChart, LineChart, Tally
 
 

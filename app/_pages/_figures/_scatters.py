@@ -7,17 +7,16 @@ from worldboard.app._pages._figures._captions import (
     INTERVAL,
     about,
     estimate,
-    interval,
     lines,
-    ranks,
     score_label,
     shape_of,
     source,
 )
 from worldboard.app._pages._figures._shapes import Key, Mark, Numbers, Path, Place, Plot
-from worldboard.app._pages._wording import amount, counted, score, words
+from worldboard.app._pages._wording import amount, counted
 from worldboard.errors import ConflictError
 from worldboard.schemas import Agreement, CostBoard, Entry, Milestone, Timeline
+from worldboard.schemas.notation import interval, ranks, score, words
 
 _CROWD = 100
 """With more marks than this, their intervals would hide them."""
