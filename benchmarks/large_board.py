@@ -63,10 +63,10 @@ def main() -> None:
             idle = statistics.median(read(url) for _ in range(9))
 
     figures.table(
-        ["Ranking", "Time", "Slowest page view meanwhile, to an idle one"],
-        ([label, f"{taken:.1f} s", f"{max(views) / idle:.1f}"] for label, taken, views in rows),
+        ["Ranking", "Time", "Slowest page view meanwhile"],
+        ([label, f"{taken:.1f} s", f"{1000 * max(views):,.0f} ms"] for label, taken, views in rows),
     )
-    figures.say(f"An idle page view, on a new connection, takes {1000 * idle:.0f} ms.")
+    figures.say(f"With no worker busy, the kept page takes {1000 * idle:.0f} ms.")
     new, again = (taken for label, taken, _ in rows if label.startswith("The board"))
     figures.headline(
         f"Ranking {options.entries:,} entries", f"{again:.1f} s, or {new:.1f} s if all are new"
