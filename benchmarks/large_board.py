@@ -58,7 +58,8 @@ def main() -> None:
                     rows.append((f"Its other views, {turn}", *while_doing(site, "views", url)))
             if not options.views:
                 with site.writing() as session:
-                    session.delete(session.exec(select(Job)).one())
+                    for job in session.exec(select(Job)).all():
+                        session.delete(job)
                 time.sleep(5)
             idle = statistics.median(read(url) for _ in range(9))
 
