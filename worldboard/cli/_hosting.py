@@ -74,7 +74,7 @@ def web(
             with prepared_meanwhile(settings):
                 from worldboard.hosting.web import run_web
             # So that a script which reads the address waits for its answer, and is not refused.
-            listener.listen()
+            listening.listen(listener)
             announce(f"Worldboard is at {listening.address_of(listener)}")
             socket = listener.detach()
         else:

@@ -30,12 +30,15 @@ class Child:
         environment: Mapping[str, str] | None = None,
         descriptors: Sequence[int] = (),
         niceness: int = 0,
+        once: bool = False,
     ) -> None:
         self.name = name
         self._command = command
         self._environment = {**os.environ, **(environment or {})}
         self._descriptors = descriptors
         self._niceness = niceness
+        self._once = once
+        self._is_over = False
         self._pause = 0.0
         self._restart_at: float | None = None
         self._start()
@@ -45,10 +48,14 @@ class Child:
         return self._process.poll() is None
 
     def keep_alive(self) -> None:
-        """Call often. One that keeps dying is started ever more rarely."""
-        if self.running:
+        """Call often. One that keeps dying is started ever more rarely, and one `once` never."""
+        if self._is_over or self.running:
             return
-        if self._restart_at is None:
+        if self._once:
+            self._is_over = True
+            if code := self._process.returncode:
+                log.warning("%s ended with code %d, and waits for the next start.", self.name, code)
+        elif self._restart_at is None:
             steady = time.monotonic() - self._started_at > _STEADY_SECONDS
             self._pause = 0.5 if steady else min(2 * self._pause + 0.5, _LONGEST_PAUSE_SECONDS)
             self._restart_at = time.monotonic() + self._pause

@@ -15,12 +15,16 @@ def reserve(host: str, port: int) -> socket.socket:
         listener.bind((host, port))
     except OSError as error:
         listener.close()
-        if error.errno == errno.EADDRINUSE:
-            raise InputError(f"Port {port} is in use. Choose another with --port.") from None
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
-        ) from None
+        raise _refusal(error, host, port) from None
     return listener
+
+
+def listen(listener: socket.socket) -> None:
+    """Two that start together can both reserve one port. Raises InputError in the slower."""
+    try:
+        listener.listen()
+    except OSError as error:
+        raise _refusal(error, *listener.getsockname()[:2]) from None
 
 
 def address_of(listener: socket.socket) -> str:
@@ -34,3 +38,11 @@ def await_listening(descriptor: int) -> None:
     with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as copy:
         while not copy.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN):
             time.sleep(0.02)
+
+
+def _refusal(error: OSError, host: str, port: int) -> InputError:
+    if error.errno == errno.EADDRINUSE:
+        return InputError(f"Port {port} is in use. Choose another with --port.")
+    return InputError(
+        f"Cannot listen on {host}, port {port}: {error.strerror}. Check --host and --port."
+    )

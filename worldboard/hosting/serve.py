@@ -79,14 +79,15 @@ def _start(
         Child("The web role", web_command, environment=environment, descriptors=[listener.fileno()])
     )
     still_to_make = _prepare(settings, needs_sandboxes=workers > 0)
-    listener.listen()
+    listening.listen(listener)
     drain = {"WORLDBOARD_DRAIN_SECONDS": str(min(settings.drain_seconds, _LONGEST_DRAIN_SECONDS))}
     for _ in range(workers):
         roles.append(Child("A worker", [*WORLDBOARD, "worker"], environment=environment | drain))
     _await_web(roles[0], listener)
     on_ready(listening.address_of(listener))
-    stack.callback(stop_all, publish_in_background(settings, still_to_make))
-    return [redis, *roles]
+    publishers = publish_in_background(settings, still_to_make)
+    stack.callback(stop_all, publishers)
+    return [redis, *roles, *publishers]
 
 
 @contextmanager

@@ -96,6 +96,6 @@ def publish_in_background(settings: Settings, slugs: list[str]) -> list[Child]:
     command = [*WORLDBOARD, "ship"]
     environment = settings.as_environment()
     return [
-        Child("Publishing", [*command, slug], environment=environment, niceness=15)
+        Child(f"Making {slug}", [*command, slug], environment=environment, niceness=15, once=True)
         for slug in slugs
     ]
