@@ -7,15 +7,19 @@ _OUTAGES = (
     "08",  # A lost connection.
     "25006",  # A standby, as the old primary is after a failover.
     "25P03",  # A writer that was paused.
+    "25P04",  # A transaction's time-out.
     "40",  # A deadlock.
     "53",  # A lack of resources.
     "55P03",  # A lock's time-out.
-    "57P",  # A shutdown.
-    "58030",  # A failing disk.
+    "57",  # A shutdown, or a statement that timed out or was cancelled.
+    "58",  # A failing disk or system.
     "SQLITE_BUSY",
     "SQLITE_CANTOPEN",
     "SQLITE_FULL",
     "SQLITE_IOERR",
+    "SQLITE_LOCKED",
+    "SQLITE_PERM",
+    "SQLITE_PROTOCOL",  # A lost race for the write-ahead log's lock.
     "SQLITE_READONLY",
 )
 _DISK_FULL = ("53100", "SQLITE_FULL")
