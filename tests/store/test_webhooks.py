@@ -15,6 +15,7 @@ from tests.servers import eventually
 from tests.store.desk import TRACK, Desk, dataset
 from tests.web.visits import reconfigure
 from worldboard.errors import ConflictError, InputError
+from worldboard.hosting.doctor import CHECKS, examine
 from worldboard.schemas import RerunOrder
 from worldboard.schemas.webhooks import WebhookOrder
 from worldboard.store import (
@@ -259,6 +260,33 @@ def test_what_held_when_it_was_added_is_checked_again_before_each_attempt(site, 
     make_due(site)
     deliver(site)
     assert len(receiver.events(secret)) == 1
+
+
+@on_sqlite
+def test_a_vault_key_that_comes_later_loses_no_secret_and_the_doctor_knows(
+    site, desk, receiver, tmp_path, monkeypatch
+):
+    def doctor():
+        for name in ("database_url", "blob_url", "webhook_hosts", "vault_key"):
+            monkeypatch.setenv(f"WORLDBOARD_{name.upper()}", getattr(site.settings, name) or "")
+        [found] = [
+            it
+            for name, it in examine(None, CHECKS.keys() - {"database", "vault"})
+            if name == "vault"
+        ]
+        return found
+
+    secret = add(desk, receiver.url).secret
+    assert doctor().status == "warning"
+    for later in ({"config_dir": tmp_path}, {"vault_key": "a" * 32}):
+        reconfigure(site, **later)
+        cancelled(desk)
+        deliver(site)
+    assert len(receiver.events(secret)) == 2
+    add(desk, receiver.url, "bo")
+    assert doctor().status == "ok"
+    reconfigure(site, vault_key="b" * 32)
+    assert "1 of 2 stored webhook secrets cannot be decrypted" in str(doctor())
 
 
 @pytest.mark.parametrize("source", ["sqlite", "postgresql"])

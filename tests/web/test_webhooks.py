@@ -28,6 +28,9 @@ def test_the_api_gives_the_secret_once_and_logs_no_path(client, stage):
     assert made.pop("secret").startswith("whsec_")
     assert listed == {"items": [made], "hosts": [HOST]}
     assert client.get(API, headers=stage.bearer("eve")).json["items"] == []
+    token = accounts.create_token(stage.site, accounts.ensure(stage.site, "ada"), "x", scope="read")
+    [seen] = client.get(API, headers={"Authorization": f"Bearer {token}"}).json["items"]
+    assert seen == made | {"url": HOST}
     first, again = (client.post(f"{own}/test", headers=ada).json for _ in range(2))
     assert first == again and first["state"] == "pending"
 

@@ -37,6 +37,7 @@ class Webhook(Shape):
     id: str
     team: str
     url: str
+    """Without its path, for a token that may only read."""
     added_by: str
     added_at: datetime
     obstacle: str | None

@@ -11,12 +11,16 @@ from worldboard.hosting import exposure
 from worldboard.hosting.doctor._findings import Finding, Skipped, failed, ok, warning
 from worldboard.hosting.doctor._patient import Patient
 from worldboard.sandboxes import SandboxSettings
-from worldboard.store import Settings, inspection
+from worldboard.store import Settings, inspection, webhooks
+from worldboard.store._settings._hosts import listed
 from worldboard.store._vault import Vault
 
 _PREFIX = "WORLDBOARD_"
 _READ_ELSEWHERE = ("url", "token", "simd", "memory")
 """By the client, the core and the agent helper."""
+_SET_A_VAULT_KEY = (
+    "Set WORLDBOARD_VAULT_KEY for all roles, to the output of `openssl rand -hex 32`."
+)
 
 
 def settings(patient: Patient) -> Iterator[Finding]:
@@ -54,21 +58,24 @@ def vault(patient: Patient) -> Iterator[Finding]:
     if file and not settings.vault_key and has_key and file.stat().st_mode & 0o077:
         yield warning(f"Other users may read {file}.", f"Run `chmod 600 {file}`.")
     opener = Vault(settings) if has_key else None
-    stored = shut = 0
+    counts = {}
     with suppress(Skipped), patient.reading() as session:
-        stored, shut = inspection.count_model_keys(session, opener)
-    if shut:
+        counts["model keys"] = inspection.count_model_keys(session, opener)
+        counts["webhook secrets"] = webhooks.count_secrets(session, settings, opener)
+    if lost := [f"{shut} of {all_} stored {what}" for what, (all_, shut) in counts.items() if shut]:
         yield failed(
-            f"{shut} of {stored} stored model keys cannot be decrypted.",
+            f"{' and '.join(lost)} cannot be decrypted.",
             "Give every role the WORLDBOARD_VAULT_KEY or vault.key that they were stored with, "
             "or have their owners set them again.",
         )
     elif has_key:
-        yield ok(f"The key is sound. Stored model keys that it opens: {stored}.")
+        stored = sum(all_ for all_, _ in counts.values())
+        yield ok(f"The key is sound. Stored keys and secrets that this site opens: {stored}.")
     elif file is None and settings.gateway_file:
+        yield warning("No key to a language model can be stored.", _SET_A_VAULT_KEY)
+    elif file is None and listed(settings.webhook_hosts):
         yield warning(
-            "No key to a language model can be stored.",
-            "Set WORLDBOARD_VAULT_KEY for all roles, to the output of `openssl rand -hex 32`.",
+            "Whoever reads the database can work out webhooks' secrets.", _SET_A_VAULT_KEY
         )
     else:
         raise Skipped("There is no vault key yet, and none is needed.")

@@ -59,6 +59,8 @@ def of_user(site: Site, account: Account) -> shapes.WebhookList:
         _described(webhook, team, user, _obstacle(site, webhook, vouched_for), latest[webhook.id])
         for webhook, team, user, vouched_for in rows
     ]
+    if not account.may_write:
+        items = [each.model_copy(update={"url": _without_path(each.url)}) for each in items]
     return shapes.WebhookList(items=items, hosts=origins(site.settings.webhook_hosts))
 
 
@@ -110,9 +112,12 @@ def _lock_own(session: Session, account: Account, webhook_id: str) -> tuple[Webh
 
 
 def _record(session: Session, action: str, webhook: Webhook, team: Team) -> None:
-    # Not its path, which some receivers use as a password.
-    host = origin_of(httpx.URL(webhook.url))
-    audit.record(session, action, webhook.id, f"of {team.name}, to {host}")
+    audit.record(session, action, webhook.id, f"of {team.name}, to {_without_path(webhook.url)}")
+
+
+def _without_path(url: str) -> str:
+    """Some receivers use the path as a password."""
+    return origin_of(httpx.URL(url))
 
 
 def _obstacle(site: Site, webhook: Webhook, vouched_for: bool) -> str | None:
