@@ -1,22 +1,28 @@
 """Makes the draft, or the dry run, that an organiser ordered."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Literal
+
+from sqlalchemy.exc import SQLAlchemyError
 
 from worldboard import publishing
 from worldboard.errors import InputError
 from worldboard.sandboxes import Backend
-from worldboard.schemas import ImportOrder
+from worldboard.schemas import ImportOrder, ImportProgress
 from worldboard.store import Site, benchmarks, drafting, imports
 from worldboard.store.drafting import Source
 from worldboard.store.imports import Filed
 from worldboard.store.leases import Lease
-from worldboard.tracks import get_track
+from worldboard.tracks import Progress, get_track
 from worldboard.worker._baselines import queue_baselines
 from worldboard.worker._rehearsal import rehearse
 
 log = logging.getLogger("worldboard.worker")
+
+_SECONDS_BETWEEN_NOTES = 1
 
 
 def make_draft(
@@ -26,18 +32,19 @@ def make_draft(
 
     Only a dry run that plays needs `backend`.
     """
-    filed, number = imports.progress(site, lease)
+    filed, number = imports.take_up(site, lease)
     order = filed.order
     try:
         if order.dry_run:
             return _try_out(site, lease, filed, checkpoint, backend)
         if number is None:
-            with _sources(site, filed, checkpoint) as (order, source, held_out):
+            with _sources(site, lease, filed, checkpoint) as (order, source, held_out):
                 candidate = drafting.make(site, order.benchmark, source, order, held_out)
             number = imports.add_draft(site, lease, candidate, order)
-        if order.shipped or order.baselines:
-            track = get_track(benchmarks.get_any(site, order.benchmark, number).track)
-            kits = [kit for kit in track.kits if kit.baseline]
+        made = benchmarks.get_any(site, order.benchmark, number)
+        # It may be a public version with the same data, whose board an order for a draft leaves be.
+        if order.shipped or (order.baselines and made.state == "draft"):
+            kits = [kit for kit in get_track(made.track).kits if kit.baseline]
             queue_baselines(site, order.benchmark, number, kits)
     except InputError as error:
         log.info("import %s: refused: %r", lease.job.import_id, str(error)[:200])
@@ -52,11 +59,11 @@ def _try_out(
         assert backend is not None
         return nullcontext(backend)
 
-    with _sources(site, filed, checkpoint) as (order, source, held_out):
+    with _sources(site, lease, filed, checkpoint) as (order, source, held_out):
         candidate = drafting.draw(site, order.benchmark, source, order, held_out)
         report = rehearse(
             *(site, candidate, order, sandboxes),
-            progress=lambda *_: checkpoint(),
+            progress=_noted(site, lease, "playing", checkpoint),
             checkpoint=checkpoint,
         )
     imports.end_dry_run(site, lease, report)
@@ -64,14 +71,10 @@ def _try_out(
 
 @contextmanager
 def _sources(
-    site: Site, filed: Filed, checkpoint: Callable[[], None]
+    site: Site, lease: Lease, filed: Filed, checkpoint: Callable[[], None]
 ) -> Iterator[tuple[ImportOrder, Source, Source | None]]:
     """The whole order, its data, and what is held out."""
-
-    def progress(_done: int, _total: int) -> None:
-        checkpoint()
-
-    beside = filed.beside()
+    progress, beside = _noted(site, lease, "making", checkpoint), filed.beside()
     if filed.order.shipped:
         order = beside.under(filed.order) if beside else filed.order
         yield order, drafting.from_shipped(order.benchmark, progress), None
@@ -85,3 +88,22 @@ def _sources(
         checkpoint=checkpoint,
     ) as materials:
         yield materials.order, *drafting.from_materials(materials, progress)
+
+
+def _noted(
+    site: Site, lease: Lease, step: Literal["making", "playing"], checkpoint: Callable[[], None]
+) -> Progress:
+    due_at = time.monotonic()
+
+    def note(done: int, total: int) -> None:
+        nonlocal due_at
+        checkpoint()
+        if total and time.monotonic() >= due_at:
+            # Minutes of work must not be lost for want of a count.
+            with suppress(SQLAlchemyError):
+                imports.note_progress(
+                    site, lease, ImportProgress(step=step, done=done, total=total)
+                )
+            due_at = time.monotonic() + _SECONDS_BETWEEN_NOTES
+
+    return note

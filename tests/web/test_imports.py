@@ -9,7 +9,7 @@ import pytest
 from tests.web.visits import problem
 from tests.worldtest.sample import PROGRAM
 from worldboard.limits import MIB
-from worldboard.store import leases
+from worldboard.store import leases, lifecycle, status
 from worldboard.worker._importing import make_draft
 
 
@@ -67,6 +67,14 @@ def test_a_zip_or_tar_becomes_a_draft_once(imported, client, stage, sample_folde
     listed = client.get("/api/v1/benchmarks/mine/versions", headers=stage.bearer("root"))
     [draft] = listed.json["items"]
     assert (draft["state"], draft["runs"], draft["limits"]["cpus"]) == ("draft", 2, 0.5)
+
+
+def test_an_order_for_a_draft_puts_no_baseline_on_a_public_board(imported, stage, sample_folder):
+    archive = zipped(files_in(sample_folder))
+    imported(archive)
+    lifecycle.publish(stage.site, "mine", 1)
+    assert imported(archive, baselines="true")["unchanged"]
+    assert status.recent(stage.site) == []
 
 
 def test_a_folder_of_the_archive_is_held_out_and_sealed(imported, client, stage, sample_folder):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
+from tests.web.neighbours import serving
 from tests.web.test_imports import files_in, zipped
 from tests.web.visits import PASSWORD
 from tests.worldtest.sample import PLAN, RIGHT_OPTION, SHOWS_CHANGE, solver
@@ -15,7 +16,7 @@ from worldboard.client import ApiError
 from worldboard.errors import DatasetError
 from worldboard.sandboxes import SandboxSettings, open_backend
 from worldboard.schemas.accounts import AuditFilter
-from worldboard.store import accounts, audit, history
+from worldboard.store import accounts, audit, history, imports, leases, status
 from worldboard.tracks import Kit, get_track
 from worldboard.worker._performer import Performer
 
@@ -31,11 +32,18 @@ daily_quota = 7
 
 
 @pytest.fixture
+def url(app):
+    with serving(app) as port:
+        yield f"http://127.0.0.1:{port}"
+
+
+@pytest.fixture
 def work(site):
-    """Does the jobs that wait, as a worker would."""
+    """Does the first job that waits, as a worker would."""
     settings = SandboxSettings(sandbox="bubblewrap")
     with closing(open_backend(f"test/{secrets.token_hex(4)}", settings)) as backend:
-        yield Performer(site, backend, "worker").work
+        performer = Performer(site, backend, "worker")
+        yield lambda: performer.perform(leases.claimable(site)[0].id)
 
 
 @pytest.fixture
@@ -54,8 +62,17 @@ def attached(name, content):
 
 
 def test_an_organiser_tries_publishes_and_closes_a_benchmark(
-    browser, url, site, work, quick_kits, sample_folder
+    browser, url, site, stage, work, quick_kits, sample_folder, monkeypatch
 ):
+    def note_and_look(site, lease, progress, note=imports.note_progress):
+        note(site, lease, progress)
+        if (progress.step, progress.done) == ("playing", 7):
+            page.reload()
+            shown.append(page.locator("#progress").inner_text().strip())
+
+    shown = []
+    monkeypatch.setattr(imports, "note_progress", note_and_look)
+    monkeypatch.setattr("worldboard.worker._importing._SECONDS_BETWEEN_NOTES", 0)
     accounts.sign_up(site, "olga", PASSWORD)
     accounts.ensure(site, "olga", admin=True)
     with watched_page(browser, url) as page:
@@ -73,11 +90,16 @@ def test_an_organiser_tries_publishes_and_closes_a_benchmark(
         work()
         expect(page.get_by_role("heading", name="Can it rank? Yes")).to_be_visible()
         expect(page.get_by_text("solver (0.667) leads quitter (0.000)")).to_be_visible()
+        assert shown == ["The baselines' episodes: 7 of 12"]
+        expect(page.get_by_role("progressbar")).to_have_count(0)
         assert [each.slug for each in history.everything(site)] == ["maze"]
 
         page.get_by_role("button", name="Make the draft").click()
         page.wait_for_url("/organise")
         work()
+        # The dry run has played them in sandboxes already.
+        for baseline in status.recent(site, accounts.ensure(site, "olga"), benchmark="walks"):
+            stage.finish(baseline.id, {"quitter": 0, "solver": 2 / 3}[baseline.name])
         page.goto("/organise/walks/v1")
         expect(page.get_by_role("heading", name="Can it rank? Yes")).to_be_visible()
         expect(page.get_by_label("Daily quota")).to_have_value("7")

@@ -101,6 +101,13 @@ class DraftOrder(Order):
     """Put the track's baselines on its board, even if the dry run's order did not ask for it."""
 
 
+class ImportProgress(Shape):
+    step: Literal["making", "playing"]
+    """Making the tasks, or the baselines' episodes of a dry run."""
+    done: int
+    total: int
+
+
 class DataImport(Shape):
     """An order for a draft or a dry run, which a worker makes."""
 
@@ -120,6 +127,8 @@ class DataImport(Shape):
     dry_run: bool = False
     report: DryRun | None = None
     """What a dry run found, once it has succeeded."""
+    progress: ImportProgress | None = None
+    """While it runs, once there is something to count."""
 
     @property
     def ended(self) -> bool:

@@ -9,7 +9,7 @@ from worldboard import schemas
 from worldboard._desktops import as_text
 from worldboard.errors import ConflictError, InputError, NotFoundError, TooLargeError
 from worldboard.publishing import FILE_NAME, BenchmarkFile, parse_file
-from worldboard.schemas import DraftOrder, DryRun, ImportOrder
+from worldboard.schemas import DraftOrder, DryRun, ImportOrder, ImportProgress
 from worldboard.store import audit, drafting, leases
 from worldboard.store._names import clean_name
 from worldboard.store._site import Site
@@ -32,6 +32,7 @@ class Filed(BaseModel):
     toml: str | None = None
     """The benchmark.toml that came beside the data."""
     report: DryRun | None = None
+    progress: ImportProgress | None = None
 
     def beside(self) -> BenchmarkFile | None:
         return None if self.toml is None else parse_file(self.toml.encode())
@@ -76,7 +77,7 @@ def order_draft_of(site: Site, import_id: int, order: DraftOrder) -> schemas.Dat
     with site.reading() as session:
         filed = Filed.model_validate(session.get_one(DataImport, import_id).order)
     changes = {"dry_run": False} | order.model_dump(exclude_defaults=True)
-    filed.order, filed.report = filed.order.model_copy(update=changes), None
+    filed.order, filed.report, filed.progress = filed.order.model_copy(update=changes), None, None
     return _queue(site, tried.benchmark, filed)
 
 
@@ -92,17 +93,23 @@ def recent(site: Site, limit: int) -> list[schemas.DataImport]:
     return _listed(site, limit)
 
 
-def progress(site: Site, lease: Lease) -> tuple[Filed, int | None]:
+def take_up(site: Site, lease: Lease) -> tuple[Filed, int | None]:
     """The order, and the number of its version if an earlier attempt came that far."""
     with site.reading() as session:
         row = session.get_one(DataImport, lease.job.import_id)
     return Filed.model_validate(row.order), row.number
 
 
+def note_progress(site: Site, lease: Lease, progress: ImportProgress) -> None:
+    with leases.holding(site, lease) as held:
+        row = held.session.get_one(DataImport, lease.job.import_id)
+        row.order = row.order | {"progress": progress.model_dump()}
+
+
 def add_draft(site: Site, lease: Lease, candidate: Candidate, whole: ImportOrder) -> int:
     """Give its number. Raises LeaseLost, and then no draft is made.
 
-    `whole` is the order with all that a benchmark.toml added. `progress` gives it from now on.
+    `whole` is the order with all that a benchmark.toml added. `take_up` gives it from now on.
     """
     with leases.holding(site, lease) as held:
         version, is_new = drafting.add(site, held.session, candidate, whole, draft=True)
@@ -202,4 +209,5 @@ def _describe(row: DataImport, *, running: bool) -> schemas.DataImport:
         ended_at=row.ended_at,
         dry_run=row.order["order"].get("dry_run", False),
         report=row.order.get("report"),
+        progress=row.order.get("progress") if running else None,
     )
