@@ -50,11 +50,11 @@ def test_the_tutorials_kit_reaches_its_board(tmp_path, monkeypatch):
         stale.unlink()
     assert "1.000" in shell(rest)
 
-    log, serve = tmp_path / "serve.log", "exec env " + SERVE.replace("--port 8000", "--port 0")
+    log = tmp_path / "serve.log"
+    serve = "exec env " + SERVE.replace("--port 8000", "--port 0 --workers 1")
     with started("-ec", serve, program=["bash"], log=log, cwd=tmp_path, sandbox="bubblewrap") as it:
         url = announced_address(it, log)
         with Client(url, token="") as reader:
-            eventually(reader.benchmarks)
             assert "mine" in shell(REMOTELY.replace("http://127.0.0.1:8000", url))
             eventually(lambda: reader.leaderboard("dial-mini").total == 2)
             board = reader.leaderboard("dial-mini")
