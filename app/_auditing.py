@@ -8,8 +8,8 @@ from flask import Flask, Response, g, request
 from sqlalchemy.exc import SQLAlchemyError
 
 from worldboard.app._current import current_site
-from worldboard.store import audit
-from worldboard.store.roles import Account
+from worldboard.store.identity import audit
+from worldboard.store.identity.roles import Account
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 

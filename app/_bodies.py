@@ -20,7 +20,7 @@ from worldboard.app._current import current_site
 from worldboard.errors import InputError, TooLargeError
 from worldboard.limits import MIB
 from worldboard.store.blobs import StagedBlob
-from worldboard.store.uploads import LARGEST_PART_MIB
+from worldboard.store.submitting.uploads import LARGEST_PART_MIB
 
 SMALL_BODY_BYTES = 64 * 1024
 

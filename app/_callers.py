@@ -12,8 +12,8 @@ from werkzeug.wrappers import Response
 
 from worldboard.app import _auditing
 from worldboard.app._current import current_site
-from worldboard.store import accounts, api_tokens, roles
-from worldboard.store.accounts import Account
+from worldboard.store.identity import accounts, api_tokens, roles
+from worldboard.store.identity.accounts import Account
 
 _HOW_TO_GET_ONE = "Make a token on your account page, and send 'Authorization: Bearer TOKEN'."
 

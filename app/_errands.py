@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from worldboard.app import _auditing
 from worldboard.errors import WorldboardError
-from worldboard.store import audit
+from worldboard.store.identity import audit
 
 # Its threads start with the first errand, so after gunicorn has forked.
 _runners = ThreadPoolExecutor(2, thread_name_prefix="errand")

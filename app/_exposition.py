@@ -9,8 +9,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
 from worldboard.schemas.operations import Readiness
-from worldboard.store import Site, gauges
-from worldboard.store.probing import in_background
+from worldboard.store import Site
+from worldboard.store.operating import gauges
+from worldboard.store.operating.probing import in_background
 
 MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 

@@ -10,13 +10,14 @@ from worldboard import language_model, schemas
 from worldboard.app import _bodies, _orders
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
-from worldboard.store import handing_in, model_keys, uploads
-from worldboard.store.accounts import Account
 from worldboard.store.blobs import StagedBlob
-from worldboard.store.handing_in import InRegistry, SentInParts
-from worldboard.store.intake import Accepted
+from worldboard.store.identity.accounts import Account
+from worldboard.store.models import model_keys
 from worldboard.store.registries import RegistryOutage
-from worldboard.store.sources import DamagedError
+from worldboard.store.submitting import handing_in, uploads
+from worldboard.store.submitting.handing_in import InRegistry, SentInParts
+from worldboard.store.submitting.intake import Accepted
+from worldboard.store.submitting.sources import DamagedError
 
 KEY_HEADER = "Idempotency-Key"
 

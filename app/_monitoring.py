@@ -14,8 +14,8 @@ from worldboard.app._current import EXTENSION, current_site
 from worldboard.app._problems import MEDIA_TYPE
 from worldboard.app.traffic import COUNTS, ENDPOINT
 from worldboard.schemas import Problem
-from worldboard.store import milestones
-from worldboard.store.readiness import Probes
+from worldboard.store.operating.readiness import Probes
+from worldboard.store.submitting import milestones
 
 _PROBES = "worldboard.probes"
 _OF_SUBMISSION = re.compile(r"/submissions/([0-9a-f]{16})(?:/|$)")

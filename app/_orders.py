@@ -12,7 +12,7 @@ from worldboard.app._current import current_site
 from worldboard.errors import InputError
 from worldboard.publishing import FILE_NAME, LARGEST_FILE, parse_file
 from worldboard.schemas import DataImport, ImportOrder, Order
-from worldboard.store import imports
+from worldboard.store.versions import imports
 
 _Order = TypeVar("_Order", bound=Order)
 

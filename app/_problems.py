@@ -12,7 +12,7 @@ from werkzeug import exceptions as http
 from worldboard import errors
 from worldboard.app._bodies import SMALL_BODY_BYTES
 from worldboard.schemas import Problem
-from worldboard.store import outages
+from worldboard.store.operating import outages
 
 MEDIA_TYPE = "application/problem+json"
 

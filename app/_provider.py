@@ -14,7 +14,7 @@ from joserfc.errors import JoseError
 from worldboard.app._current import current_site
 from worldboard.app._security import public_root
 from worldboard.errors import InputError, NotFoundError, WorldboardError
-from worldboard.store.identities import Identity
+from worldboard.store.identity.identities import Identity
 
 _SESSION_KEY = "provider"
 _PATIENCE_SECONDS = 10

@@ -18,9 +18,10 @@ from benchmarks.harness import figures
 from benchmarks.harness.timing import WALL, copy_seconds, seconds
 from tests.servers import running_s3
 from tests.store.desk import Desk
-from worldboard.store import Settings, Site, backups, pieces
+from worldboard.store import Settings, Site, backups
 from worldboard.store._settings import StorageSettings
 from worldboard.store.blobs import StagedBlob, open_blobs
+from worldboard.store.scheduling import pieces
 from worldboard.store.tables import Submission
 
 Row = list[str]

@@ -30,8 +30,9 @@ from tests.servers import eventually
 from worldboard import Client
 from worldboard.limits import Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.store import Settings, Site, benchmarks
-from worldboard.store.workers import live as live_workers
+from worldboard.store import Settings, Site
+from worldboard.store.scheduling.workers import live as live_workers
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import get_track
 
 BENCHMARK = "worldtest-mini"

@@ -32,8 +32,12 @@ from benchmarks.harness.peers import WRK
 from benchmarks.harness.random_board import SLUG, fill
 from tests.servers import running_postgres
 from worldboard.hosting import listening, web
-from worldboard.store import Settings, Site, accounts, benchmarks, rankings, views, workers
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import rankings, views
+from worldboard.store.scheduling import workers
 from worldboard.store.tables import Submission, Version
+from worldboard.store.versions import benchmarks
 
 PASSWORD = secrets.token_hex(8)
 PAGE, API = f"/benchmarks/{SLUG}", f"/api/v1/benchmarks/{SLUG}/leaderboard"

@@ -35,8 +35,12 @@ from worldboard.evidence import Record
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.sandboxes.relay import Interrupted
 from worldboard.schemas import Outcome
-from worldboard.store import Settings, Site, accounts, benchmarks, intake, leases, workers
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases, workers
+from worldboard.store.submitting import intake
 from worldboard.store.tables import Job, Submission
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import ImportOptions, get_track
 from worldboard.worker import _jobs, run_worker
 

@@ -19,9 +19,10 @@ from sqlalchemy import make_url
 
 from worldboard import Client
 from worldboard.errors import PlatformError
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
 from worldboard.store._settings import StorageSettings
 from worldboard.store.blobs import open_blobs
+from worldboard.store.identity import accounts
 
 WORLDBOARD = (sys.executable, "-m", "worldboard")
 _NOT_UTC = "-c timezone=Asia/Kolkata"

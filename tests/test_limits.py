@@ -27,10 +27,10 @@ CONSTANTS = {
     "Body, but for an upload": "app._bodies:SMALL_BODY_BYTES",
     "Silence in mid-body": "app._bodies:_SILENCE_SECONDS",
     "Name of a user, team, submission or token": "store._names:MAX_NAME_CHARACTERS",
-    "Idempotency key": "store.idempotency:LONGEST_KEY",
-    "Life of a token, if it has an end": "store.api_tokens:MAX_DAYS",
+    "Idempotency key": "store.submitting.idempotency:LONGEST_KEY",
+    "Life of a token, if it has an end": "store.identity.api_tokens:MAX_DAYS",
     "Life of an invitation": "schemas.accounts:MAX_INVITATION_DAYS",
-    "Open invitations of a team": "store.invitations:MAX_OPEN_PER_TEAM",
+    "Open invitations of a team": "store.identity.invitations:MAX_OPEN_PER_TEAM",
     "Manifest in a registry": "store.registries._images:_LARGEST_MANIFEST_MIB",
     "Redirects of a registry": "store.registries._session:_MOST_REDIRECTS",
     "Expansion": "sandboxes._unpacker.storage:FREE_EXPANSION,MAX_EXPANSION_RATIO",
@@ -81,7 +81,7 @@ CONSTANTS = {
     "Life of a webhook's delivery": "store.webhooks._outbox:_KEPT_DAYS",
     "Log kept of an episode": "sandboxes.relay._log:_USUAL_BYTES",
     "A stranger's failed log-in in the [audit log](accounts.md#the-audit-log)": (
-        "store.audit:_STRANGERS_KEPT_FOR"
+        "store.identity.audit:_STRANGERS_KEPT_FOR"
     ),
     "A part of an evidence bundle, for `verify`": "evidence._parts:_LARGEST_PART",
 }

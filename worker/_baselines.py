@@ -8,7 +8,8 @@ from pathlib import Path
 
 from worldboard.sandboxes import pack_submission
 from worldboard.sandboxes.starter import write_files
-from worldboard.store import Site, intake
+from worldboard.store import Site
+from worldboard.store.submitting import intake
 from worldboard.tracks import Kit, find_shipped
 
 log = logging.getLogger("worldboard")

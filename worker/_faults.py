@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from worldboard.errors import PlatformError, SubmissionError, UnprovidedError, UploadError
 from worldboard.sandboxes import Backend
-from worldboard.store import Site, outages, wording
-from worldboard.store.leases import Lease
+from worldboard.store import Site
+from worldboard.store.operating import outages
+from worldboard.store.scheduling.leases import Lease
+from worldboard.store.versions import wording
 
 _OF_THE_HOST = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.EROFS, errno.EMFILE, errno.ENOMEM)
 

@@ -2,8 +2,9 @@
 
 import time
 
-from worldboard.store import Site, leases
-from worldboard.store.leases import Lease, LeaseLost
+from worldboard.store import Site
+from worldboard.store.scheduling import leases
+from worldboard.store.scheduling.leases import Lease, LeaseLost
 
 
 class Grip:

@@ -12,10 +12,11 @@ from worldboard import publishing
 from worldboard.errors import InputError
 from worldboard.sandboxes import Backend
 from worldboard.schemas import ImportOrder, ImportProgress
-from worldboard.store import Site, benchmarks, drafting, imports
-from worldboard.store.drafting import Source
-from worldboard.store.imports import Filed
-from worldboard.store.leases import Lease
+from worldboard.store import Site
+from worldboard.store.scheduling.leases import Lease
+from worldboard.store.versions import benchmarks, drafting, imports
+from worldboard.store.versions.drafting import Source
+from worldboard.store.versions.imports import Filed
 from worldboard.tracks import Progress, get_track
 from worldboard.worker._baselines import queue_baselines
 from worldboard.worker._rehearsal import rehearse

@@ -8,9 +8,11 @@ from pathlib import Path
 from worldboard.errors import PlatformError, SubmissionError
 from worldboard.sandboxes import PLATFORM, Backend, Image
 from worldboard.sandboxes.relay import Entrant, Interrupted, Relay, naming_both_kinds, pieces_of
-from worldboard.store import Site, arrivals, benchmarks, leases, pieces, pipeline, ranking_jobs
-from worldboard.store.leases import Lease
+from worldboard.store import Site
+from worldboard.store.scheduling import arrivals, leases, pieces, pipeline, ranking_jobs
+from worldboard.store.scheduling.leases import Lease
 from worldboard.store.tables import Submission
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Manifest, inheritance_at
 from worldboard.worker._importing import make_draft
 from worldboard.worker._models import BatchGateway

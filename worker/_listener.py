@@ -9,7 +9,8 @@ from rq import SimpleWorker
 from rq.serializers import JSONSerializer
 from rq.timeouts import TimerDeathPenalty
 
-from worldboard.store import Site, queue, shares
+from worldboard.store import Site
+from worldboard.store.scheduling import queue, shares
 from worldboard.worker._performer import Performer
 
 log = logging.getLogger("worldboard.worker")

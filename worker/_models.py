@@ -3,9 +3,11 @@
 from functools import partial
 
 from worldboard.gateway import Gateway, Line
-from worldboard.store import Site, model_keys, workers
-from worldboard.store.leases import Lease
-from worldboard.store.model_spending import EpisodeTab
+from worldboard.store import Site
+from worldboard.store.models import model_keys
+from worldboard.store.models.model_spending import EpisodeTab
+from worldboard.store.scheduling import workers
+from worldboard.store.scheduling.leases import Lease
 
 
 class BatchGateway:

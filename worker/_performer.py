@@ -14,8 +14,9 @@ from worldboard._logs import about, masked
 from worldboard.errors import PlatformError, UnprovidedError
 from worldboard.sandboxes import Backend
 from worldboard.sandboxes.relay import Interrupted
-from worldboard.store import Site, leases, pipeline, shares, workers
-from worldboard.store.leases import Lease, LeaseLost
+from worldboard.store import Site
+from worldboard.store.scheduling import leases, pipeline, shares, workers
+from worldboard.store.scheduling.leases import Lease, LeaseLost
 from worldboard.worker import _faults
 from worldboard.worker._grip import Grip
 from worldboard.worker._jobs import JOBS, Assignment

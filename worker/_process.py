@@ -13,7 +13,10 @@ from functools import partial
 from worldboard._logs import about
 from worldboard.errors import InputError, PlatformError
 from worldboard.sandboxes import Backend, open_backend
-from worldboard.store import Site, collection, model_keys, webhooks, workers
+from worldboard.store import Site, webhooks
+from worldboard.store.models import model_keys
+from worldboard.store.operating import collection
+from worldboard.store.scheduling import workers
 from worldboard.worker import _reconciler
 from worldboard.worker._listener import Lookout, listen
 from worldboard.worker._performer import Performer

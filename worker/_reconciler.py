@@ -4,7 +4,8 @@ import logging
 import time
 
 from worldboard.sandboxes import Backend
-from worldboard.store import Site, leases, workers
+from worldboard.store import Site
+from worldboard.store.scheduling import leases, workers
 from worldboard.store.tables import RESOURCES
 
 log = logging.getLogger("worldboard.worker")

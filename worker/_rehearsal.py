@@ -14,8 +14,9 @@ from worldboard.sandboxes import Backend, Image, pack_submission
 from worldboard.sandboxes.relay import Relay
 from worldboard.sandboxes.starter import write_files
 from worldboard.schemas import DryRun, ImportOrder
-from worldboard.store import Site, drafting
-from worldboard.store.benchmarks import Candidate
+from worldboard.store import Site
+from worldboard.store.versions import drafting
+from worldboard.store.versions.benchmarks import Candidate
 from worldboard.tracks import Kit, Manifest, Progress
 
 _HOW_TO_PLAY = "Let the baselines play more episodes: `--play N`, or the field `play`."

@@ -9,7 +9,8 @@ from worldboard.app._cache import cached
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, BenchmarkPage, Leaderboard
-from worldboard.store import agreements, benchmarks, boards
+from worldboard.store.leaderboards import agreements, boards
+from worldboard.store.versions import benchmarks
 
 api = APIBlueprint("benchmarks_api", __name__, tag="Benchmarks")
 

@@ -18,7 +18,14 @@ from worldboard.app._api._queries import (
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Agreement, Comparison, CostBoard, LeadGraph, Timeline
-from worldboard.store import agreements, boards, comparisons, costs, lead_graphs, timelines
+from worldboard.store.leaderboards import (
+    agreements,
+    boards,
+    comparisons,
+    costs,
+    lead_graphs,
+    timelines,
+)
 
 api = APIBlueprint("board_views_api", __name__, tag="Views of a board")
 

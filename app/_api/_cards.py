@@ -9,7 +9,7 @@ from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.app._security import public_root
 from worldboard.schemas.cards import Card
-from worldboard.store import cards
+from worldboard.store.versions import cards
 
 api = APIBlueprint("cards_api", __name__, tag="Benchmarks")
 

@@ -12,7 +12,7 @@ from worldboard.app._callers import reader
 from worldboard.app._citations import cite
 from worldboard.app._current import current_site
 from worldboard.schemas import Citation, Standing
-from worldboard.store import standings
+from worldboard.store.leaderboards import standings
 
 api = APIBlueprint("citations_api", __name__, tag="Citations")
 

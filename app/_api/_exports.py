@@ -15,7 +15,8 @@ from worldboard.app._current import current_site
 from worldboard.app._tables import FORMATS, BoardTable
 from worldboard.schemas import Leaderboard
 from worldboard.schemas.scores import ScoreTables
-from worldboard.store import agreements, boards, score_tables, snapshots
+from worldboard.store.leaderboards import agreements, boards, score_tables
+from worldboard.store.versions import snapshots
 
 _TAG = "Exports"
 

@@ -9,7 +9,7 @@ from worldboard.app._callers import administrator, bearer
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
 from worldboard.schemas import KeyOrder, KeyOwner, SpendingList, UpstreamList
-from worldboard.store import model_keys, model_spending
+from worldboard.store.models import model_keys, model_spending
 
 api = APIBlueprint("gateway_api", __name__, tag="Language models")
 

@@ -7,7 +7,7 @@ from worldboard.app._api._openapi import file_response, problems
 from worldboard.app._api._queries import VersionQuery
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
-from worldboard.store import handouts
+from worldboard.store.versions import handouts
 
 api = APIBlueprint("handouts_api", __name__, tag="Benchmarks")
 

@@ -7,7 +7,7 @@ from worldboard.app._api._openapi import problems
 from worldboard.app._api._queries import PageQuery
 from worldboard.app._current import current_site
 from worldboard.schemas.methods import Method, MethodPage
-from worldboard.store import methods
+from worldboard.store.leaderboards import methods
 
 api = APIBlueprint("methods_api", __name__, tag="Methods")
 

@@ -7,7 +7,7 @@ from worldboard.app._callers import administrator
 from worldboard.app._current import current_site
 from worldboard.app._monitoring import current_probes
 from worldboard.schemas.operations import Hastened, Retried, SiteOverview
-from worldboard.store import operations, retries
+from worldboard.store.operating import operations, retries
 
 api = APIBlueprint("operations_api", __name__, tag="Operations")
 

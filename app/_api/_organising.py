@@ -26,7 +26,7 @@ from worldboard.schemas import (
     SnapshotOrder,
     Terms,
 )
-from worldboard.store import assessments, imports, lifecycle, notices, reruns, snapshots
+from worldboard.store.versions import assessments, imports, lifecycle, notices, reruns, snapshots
 
 api = APIBlueprint("organising_api", __name__, tag="Organising")
 

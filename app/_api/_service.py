@@ -9,7 +9,8 @@ from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
 from worldboard.schemas.accounts import Caller
 from worldboard.schemas.operations import Health
-from worldboard.store import teams, workers
+from worldboard.store.identity import teams
+from worldboard.store.scheduling import workers
 
 api = APIBlueprint("service_api", __name__, tag="Service")
 probe = APIBlueprint("probe", __name__, tag="Service")

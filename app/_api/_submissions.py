@@ -27,7 +27,7 @@ from worldboard.schemas import (
     Submission,
     SubmissionPage,
 )
-from worldboard.store import episodes, status, submissions
+from worldboard.store.submitting import episodes, status, submissions
 
 api = APIBlueprint("submissions_api", __name__, tag="Submissions")
 

@@ -10,8 +10,8 @@ from worldboard.app._api._openapi import NEEDS_TOKEN, json_body, problems
 from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
 from worldboard.schemas import SHA256_PATTERN, Upload, UploadOrder, UploadPart
-from worldboard.store import uploads
-from worldboard.store.idempotency import LONGEST_KEY
+from worldboard.store.submitting import uploads
+from worldboard.store.submitting.idempotency import LONGEST_KEY
 
 api = APIBlueprint("uploads_api", __name__, tag="Uploads")
 

@@ -9,7 +9,7 @@ from worldboard.app._api._openapi import problems
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
 from worldboard.schemas import Changes, History, Snapshot
-from worldboard.store import history, snapshots
+from worldboard.store.versions import history, snapshots
 
 api = APIBlueprint("versions_api", __name__, tag="Versions")
 

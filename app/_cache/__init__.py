@@ -17,7 +17,7 @@ from worldboard.app._cache._shortcut import Shortcut
 from worldboard.app._cache._views import cached, is_cached
 from worldboard.limits import MIB
 from worldboard.store import Site
-from worldboard.store.commits import CommitWatch
+from worldboard.store.leaderboards.commits import CommitWatch
 
 __all__ = ["cached", "install", "is_cached", "shared"]
 

@@ -9,7 +9,7 @@ from worldboard.app._cache._answers import OFFER, Answer, Headers
 from worldboard.app._cache._shelf import Shelf
 from worldboard.app.traffic import ENDPOINT
 from worldboard.errors import PlatformError
-from worldboard.store.commits import CommitWatch
+from worldboard.store.leaderboards.commits import CommitWatch
 
 _DECIDING = (
     *("wsgi.url_scheme", "HTTP_HOST", "SCRIPT_NAME", "PATH_INFO", "QUERY_STRING"),

@@ -14,8 +14,8 @@ from worldboard.app._cache._effort import Effort
 from worldboard.app._cache._shelf import Shelf
 from worldboard.app._callers import reader, visitor
 from worldboard.app._current import current_site
-from worldboard.store import board_stamps
-from worldboard.store.accounts import Account
+from worldboard.store.identity.accounts import Account
+from worldboard.store.leaderboards import board_stamps
 
 EXTENSION = "worldboard.renderings"
 EFFORT = "worldboard.effort"

@@ -32,7 +32,7 @@ from worldboard.app._pages import (
 from worldboard.app._pages._outputs import formats_of, has_dev_split
 from worldboard.app._pages._showcase import install as install_showcase
 from worldboard.app._security import public_root
-from worldboard.store.accounts import MIN_PASSWORD_CHARACTERS, Account
+from worldboard.store.identity.accounts import MIN_PASSWORD_CHARACTERS, Account
 
 __all__ = ["install"]
 

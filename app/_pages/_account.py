@@ -12,16 +12,16 @@ from worldboard.app._callers import login_required, member, start_session
 from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.errors import InputError, PlatformError
-from worldboard.store import (
+from worldboard.store.identity import (
     accounts,
     identities,
     invitations,
     people,
     recovery,
     roles,
-    status,
     teams,
 )
+from worldboard.store.submitting import status
 
 pages = APIBlueprint("account", __name__, url_prefix="/account", enable_openapi=False)
 

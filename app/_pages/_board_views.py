@@ -18,7 +18,7 @@ from worldboard.app._pages import _figures, _svg
 from worldboard.app._pages._frame import Frame
 from worldboard.schemas import BoardHead
 from worldboard.schemas.notation import view_name
-from worldboard.store import agreements, comparisons, costs, lead_graphs, timelines
+from worldboard.store.leaderboards import agreements, comparisons, costs, lead_graphs, timelines
 
 pages = APIBlueprint("board_views", __name__, enable_openapi=False)
 

@@ -17,8 +17,10 @@ from worldboard.app._pages._frame import Frame
 from worldboard.app._security import public_root
 from worldboard.errors import NotFoundError
 from worldboard.schemas import Agreement, Benchmark, Leaderboard, Submission
-from worldboard.store import agreements, benchmarks, cards, status
-from worldboard.store.accounts import Account
+from worldboard.store.identity.accounts import Account
+from worldboard.store.leaderboards import agreements
+from worldboard.store.submitting import status
+from worldboard.store.versions import benchmarks, cards
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
 

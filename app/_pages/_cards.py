@@ -9,7 +9,7 @@ from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages._frame import Frame
 from worldboard.app._security import public_root
-from worldboard.store import cards
+from worldboard.store.versions import cards
 
 pages = APIBlueprint("cards", __name__, enable_openapi=False)
 

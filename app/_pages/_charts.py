@@ -13,7 +13,8 @@ from worldboard.app._current import current_site
 from worldboard.app._pages import _figures, _svg
 from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas import Benchmark, Result, Submission
-from worldboard.store import benchmarks, history, snapshots, status
+from worldboard.store.submitting import status
+from worldboard.store.versions import benchmarks, history, snapshots
 from worldboard.tracks import Chart, get_track
 
 pages = APIBlueprint("charts", __name__, enable_openapi=False)

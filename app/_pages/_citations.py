@@ -8,7 +8,8 @@ from worldboard.app._callers import visitor
 from worldboard.app._citations import cite
 from worldboard.app._current import current_site
 from worldboard.schemas import Citation
-from worldboard.store import benchmarks, standings
+from worldboard.store.leaderboards import standings
+from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("citations", __name__, enable_openapi=False)
 

@@ -10,7 +10,9 @@ from worldboard.app._api._queries import ViewQuery
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark, View
-from worldboard.store import benchmarks, boards, plays, views
+from worldboard.store.leaderboards import boards, views
+from worldboard.store.playing import plays
+from worldboard.store.versions import benchmarks
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from worldboard.schemas import Benchmark, Leaderboard, Submission
-from worldboard.store import Site, benchmarks, boards, cards, status
+from worldboard.store import Site
+from worldboard.store.leaderboards import boards
+from worldboard.store.submitting import status
+from worldboard.store.versions import benchmarks, cards
 
 _LEADERS = 3
 _MOST_UNFINISHED = 200

@@ -8,7 +8,7 @@ from worldboard.app._callers import login_required, member
 from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.errors import InputError
-from worldboard.store import invitations
+from worldboard.store.identity import invitations
 
 pages = APIBlueprint("invitation", __name__, url_prefix=invitations.PATH, enable_openapi=False)
 

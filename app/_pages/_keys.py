@@ -9,7 +9,8 @@ from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.errors import InputError
 from worldboard.schemas import KeyOrder, KeyOwner
-from worldboard.store import model_keys, model_spending, teams
+from worldboard.store.identity import teams
+from worldboard.store.models import model_keys, model_spending
 
 pages = APIBlueprint("keys", __name__, url_prefix="/account/keys", enable_openapi=False)
 

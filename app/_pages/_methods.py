@@ -10,7 +10,7 @@ from worldboard.app._api._methods import MethodQuery
 from worldboard.app._current import current_site
 from worldboard.app._pages import _figures, _svg
 from worldboard.errors import NotFoundError
-from worldboard.store import methods
+from worldboard.store.leaderboards import methods
 
 pages = APIBlueprint("methods", __name__, enable_openapi=False)
 

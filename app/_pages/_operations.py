@@ -8,7 +8,7 @@ from worldboard.app._callers import administrator
 from worldboard.app._current import current_site
 from worldboard.app._monitoring import current_probes
 from worldboard.app._pages._wording import counted
-from worldboard.store import operations, retries
+from worldboard.store.operating import operations, retries
 
 pages = APIBlueprint("operations", __name__, url_prefix="/admin", enable_openapi=False)
 

@@ -14,7 +14,7 @@ from worldboard.app._security import csrf
 from worldboard.errors import ConflictError, InputError, TooLargeError
 from worldboard.publishing import FILE_NAME, template_text
 from worldboard.schemas import DataImport, DraftOrder, RerunOrder, SnapshotOrder, Terms
-from worldboard.store import (
+from worldboard.store.versions import (
     assessments,
     benchmarks,
     history,
@@ -24,7 +24,7 @@ from worldboard.store import (
     reruns,
     snapshots,
 )
-from worldboard.store.lifecycle import Step
+from worldboard.store.versions.lifecycle import Step
 from worldboard.tracks import all_tracks, shipped_benchmarks
 
 pages = APIBlueprint("organising", __name__, url_prefix="/organise", enable_openapi=False)

@@ -2,7 +2,7 @@
 
 from worldboard.app._current import current_site
 from worldboard.schemas import Benchmark
-from worldboard.store import handouts, wording
+from worldboard.store.versions import handouts, wording
 
 
 def formats_of(benchmark: Benchmark) -> str:

@@ -14,7 +14,7 @@ from worldboard.app._problems import status_of
 from worldboard.app._security import public_root
 from worldboard.errors import ConflictError, InputError
 from worldboard.schemas.accounts import AuditFilter, PersonChange, PersonOrder, SiteInvitationOrder
-from worldboard.store import api_tokens, invitations, people, recovery, teams
+from worldboard.store.identity import api_tokens, invitations, people, recovery, teams
 
 pages = APIBlueprint("people", __name__, url_prefix="/admin", enable_openapi=False)
 

@@ -11,7 +11,7 @@ from worldboard.app._callers import start_session
 from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.errors import InputError
-from worldboard.store import account_links, recovery
+from worldboard.store.identity import account_links, recovery
 
 pages = APIBlueprint("recovery", __name__, enable_openapi=False)
 

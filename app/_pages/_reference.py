@@ -7,7 +7,7 @@ from flask import Response, current_app, render_template, request
 
 from worldboard.app._current import current_site
 from worldboard.app._pages._examples import Example
-from worldboard.store import benchmarks
+from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("reference", __name__, enable_openapi=False)
 

@@ -13,7 +13,7 @@ from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.app._security import local_address
 from worldboard.errors import InputError
-from worldboard.store import accounts, audit, recovery, registration
+from worldboard.store.identity import accounts, audit, recovery, registration
 
 pages = APIBlueprint("sessions", __name__, enable_openapi=False)
 

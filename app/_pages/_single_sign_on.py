@@ -11,7 +11,7 @@ from worldboard.app._pages import _account
 from worldboard.app._problems import status_of
 from worldboard.app._security import local_address
 from worldboard.errors import InputError
-from worldboard.store import accounts, audit, identities
+from worldboard.store.identity import accounts, audit, identities
 
 pages = APIBlueprint("provider", __name__, enable_openapi=False)
 

@@ -15,18 +15,12 @@ from worldboard.app._current import current_site
 from worldboard.app._security import csrf
 from worldboard.errors import InputError, PlatformError, TooLargeError
 from worldboard.schemas import PlayedEpisode, View
-from worldboard.store import (
-    benchmarks,
-    boards,
-    episodes,
-    model_keys,
-    registries,
-    status,
-    submissions,
-    teams,
-    uploads,
-    wording,
-)
+from worldboard.store import registries
+from worldboard.store.identity import teams
+from worldboard.store.leaderboards import boards
+from worldboard.store.models import model_keys
+from worldboard.store.submitting import episodes, status, submissions, uploads
+from worldboard.store.versions import benchmarks, wording
 from worldboard.tracks import Episode
 
 pages = APIBlueprint("submissions", __name__, enable_openapi=False)

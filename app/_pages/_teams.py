@@ -13,7 +13,7 @@ from worldboard.app._problems import status_of
 from worldboard.app._security import public_root
 from worldboard.errors import InputError
 from worldboard.schemas.accounts import TeamInvitationOrder
-from worldboard.store import invitations, memberships, teams
+from worldboard.store.identity import invitations, memberships, teams
 
 pages = APIBlueprint(
     "team", __name__, url_prefix="/account/teams/<int:team_id>", enable_openapi=False

@@ -7,7 +7,7 @@ from worldboard.app._api._versions import ChangesQuery
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.schemas import VersionRecord
-from worldboard.store import history, snapshots
+from worldboard.store.versions import history, snapshots
 
 pages = APIBlueprint("versions", __name__, enable_openapi=False)
 

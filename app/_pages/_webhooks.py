@@ -12,7 +12,8 @@ from worldboard.app._current import current_site
 from worldboard.app._problems import status_of
 from worldboard.errors import InputError
 from worldboard.schemas.webhooks import WebhookOrder
-from worldboard.store import teams, webhooks
+from worldboard.store import webhooks
+from worldboard.store.identity import teams
 
 pages = APIBlueprint("webhooks", __name__, url_prefix="/account/webhooks", enable_openapi=False)
 

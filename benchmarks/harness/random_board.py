@@ -5,8 +5,10 @@ import secrets
 import numpy as np
 
 from worldboard import stats
-from worldboard.store import Site, benchmarks, teams
+from worldboard.store import Site
+from worldboard.store.identity import teams
 from worldboard.store.tables import Submission
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Dataset, Episode, get_track
 
 SLUG = "large"

@@ -15,7 +15,7 @@ from worldboard.cli._progress import Meter, progress_bar
 from worldboard.errors import UploadError
 from worldboard.sandboxes import preflight
 from worldboard.sandboxes.starter import write_files
-from worldboard.store import lifecycle
+from worldboard.store.versions import lifecycle
 
 AGENT = b"from worldboard.agent import Episode\n"
 BROKEN = b"import sys\n\ndef act(:\n"

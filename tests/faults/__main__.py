@@ -26,7 +26,8 @@ NEW_FILES = 0.25
 
 _MAKE_TOKENS = """
 import sys
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
 site = Site(Settings.from_environment())
 for name in sys.argv[1:]:
     print(accounts.create_token(site, accounts.ensure(site, name), "faults"))

@@ -11,7 +11,8 @@ from tests.web.visits import problem, send, words
 from tests.web.walk import visitor
 from worldboard.app import create_app
 from worldboard.cli._gateway import commands
-from worldboard.store import Settings, Site, accounts, teams
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts, teams
 
 KEYS, KEY_OF_OPENAI = "/account/keys", "/api/v1/upstreams/openai/key"
 

@@ -13,7 +13,10 @@ from tests.store.desk import Desk
 from worldboard.errors import PlatformError, SubmissionError, UnprovidedError
 from worldboard.gateway import Balance, Source, Spend
 from worldboard.schemas import KeyOrder
-from worldboard.store import Settings, Site, accounts, leases, model_keys, model_spending
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.models import model_keys, model_spending
+from worldboard.store.scheduling import leases
 from worldboard.store.tables import ModelKey
 from worldboard.worker._models import BatchGateway
 

@@ -7,7 +7,10 @@ from worldboard.judge._episode import play
 from worldboard.judge._transcript import Transcript, encode
 from worldboard.protocol import AgentLost
 from worldboard.schemas import Outcome
-from worldboard.store import accounts, benchmarks, handing_in, leases, pipeline, ranking_jobs
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases, pipeline, ranking_jobs
+from worldboard.store.submitting import handing_in
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Case, inheritance_at
 
 

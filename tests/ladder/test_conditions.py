@@ -15,8 +15,10 @@ from tests.web.visits import send, words
 from worldboard.errors import ConflictError, ForbiddenError, InputError
 from worldboard.evidence import verify
 from worldboard.schemas import RerunOrder, Terms
-from worldboard.store import episodes, intake, leases, lifecycle, reruns, status, submissions
-from worldboard.store.leases import LeaseLost
+from worldboard.store.scheduling import leases
+from worldboard.store.scheduling.leases import LeaseLost
+from worldboard.store.submitting import episodes, intake, status, submissions
+from worldboard.store.versions import lifecycle, reruns
 
 BOTH = pytest.mark.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 

@@ -13,7 +13,9 @@ from tests.web.visits import words
 from worldboard import stats
 from worldboard.judge._episode import play
 from worldboard.schemas import Outcome, View
-from worldboard.store import boards, lifecycle, status
+from worldboard.store.leaderboards import boards
+from worldboard.store.submitting import status
+from worldboard.store.versions import lifecycle
 from worldboard.tracks import Case, Manifest, Verdict
 
 

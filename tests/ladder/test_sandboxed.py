@@ -10,7 +10,8 @@ from tests.ladder.climbing import Climbing
 from tests.servers import worldboard
 from worldboard.evidence import verify
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.store import leases, status
+from worldboard.store.scheduling import leases
+from worldboard.store.submitting import status
 from worldboard.tracks import _registry
 from worldboard.worker._performer import Performer
 

@@ -9,7 +9,7 @@ from tests.web.test_imports import files_in, zipped
 from worldboard.errors import DatasetError
 from worldboard.publishing import gather, parse_file, read_data, template_text
 from worldboard.schemas import ImportOrder, Recipe
-from worldboard.store import drafting
+from worldboard.store.versions import drafting
 from worldboard.tracks import all_tracks, get_track, unwatched
 
 FILE = """\

@@ -7,7 +7,9 @@ import socket
 import pytest
 
 from tests.servers import worldboard
-from worldboard.store import Settings, Site, accounts, benchmarks
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.versions import benchmarks
 
 
 @pytest.mark.parametrize("flags", [(), ("--dockerfile", "--kit", "random")])

@@ -19,7 +19,11 @@ from worldboard import schemas
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.hosting.doctor import CHECKS, _sandbox, examine
 from worldboard.limits import Limits
-from worldboard.store import Settings, Site, accounts, inspection, model_keys, queue, workers
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.models import model_keys
+from worldboard.store.operating import inspection
+from worldboard.store.scheduling import queue, workers
 from worldboard.store.tables import Job, now
 
 GATEWAY = '[upstreams.acme]\napi = "openai"\nurl = "https://example.org/v1"\n'

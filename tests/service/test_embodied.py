@@ -6,7 +6,8 @@ import httpx
 
 from tests.embodied.players import Kit, cases
 from worldboard.evidence import verify
-from worldboard.store import Settings, Site, benchmarks
+from worldboard.store import Settings, Site
+from worldboard.store.versions import benchmarks
 from worldboard.tracks.embodied import Rules, draw_dataset, track
 
 

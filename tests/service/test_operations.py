@@ -13,7 +13,9 @@ from prometheus_client.parser import text_string_to_metric_families
 from tests.servers import eventually, started, worldboard
 from worldboard import Client
 from worldboard.hosting._redis import find_server, private_redis
-from worldboard.store import Settings, Site, accounts, benchmarks
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Dataset, Episode, get_track
 
 TOKEN = "a-token-for-metrics-alone"

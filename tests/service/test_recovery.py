@@ -12,18 +12,12 @@ from tests.sandboxes.uploads import tar
 from tests.servers import eventually, started
 from tests.worldtest.sample import SOLVER
 from worldboard.hosting._redis import find_server, private_redis
-from worldboard.store import (
-    Settings,
-    Site,
-    accounts,
-    benchmarks,
-    intake,
-    leases,
-    status,
-    submissions,
-    workers,
-)
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases, workers
+from worldboard.store.submitting import intake, status, submissions
 from worldboard.store.tables import EpisodeResult
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import ImportOptions, get_track
 
 HANGS = "import time\n\ntime.sleep(1000)\n"

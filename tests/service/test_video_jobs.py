@@ -11,18 +11,12 @@ from tests.footage import copy_last_frame, write_videos
 from worldboard.sandboxes import SandboxSettings, open_backend
 from worldboard.sandboxes.relay import _splitter
 from worldboard.schemas import RerunOrder
-from worldboard.store import (
-    Settings,
-    Site,
-    accounts,
-    benchmarks,
-    handouts,
-    intake,
-    leases,
-    reruns,
-    status,
-)
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases
+from worldboard.store.submitting import intake, status
 from worldboard.store.tables import Submission
+from worldboard.store.versions import benchmarks, handouts, reruns
 from worldboard.tracks import ImportOptions, get_track
 from worldboard.worker._performer import Performer
 

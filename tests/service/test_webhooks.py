@@ -10,7 +10,8 @@ from tests.servers import eventually, serving
 from tests.store.desk import Desk
 from worldboard.cli._webhooks import commands
 from worldboard.errors import PlatformError
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
 
 
 def test_a_team_adds_a_webhook_and_hears_of_a_refused_upload(tmp_path):

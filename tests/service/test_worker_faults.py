@@ -17,17 +17,11 @@ from worldboard.errors import PlatformError, UnprovidedError, UploadError
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.limits import Limits
 from worldboard.sandboxes import SandboxSettings, open_backend
-from worldboard.store import (
-    Settings,
-    Site,
-    failures,
-    leases,
-    pipeline,
-    status,
-    submissions,
-    workers,
-)
-from worldboard.store.queue import WakeQueue
+from worldboard.store import Settings, Site
+from worldboard.store.operating import failures
+from worldboard.store.scheduling import leases, pipeline, workers
+from worldboard.store.scheduling.queue import WakeQueue
+from worldboard.store.submitting import status, submissions
 from worldboard.store.tables import Job
 from worldboard.worker import _reconciler
 from worldboard.worker._jobs import JOBS

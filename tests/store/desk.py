@@ -8,8 +8,12 @@ from sqlmodel import update
 
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import accounts, benchmarks, boards, intake, leases, pipeline, ranking_jobs
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import boards
+from worldboard.store.scheduling import leases, pipeline, ranking_jobs
+from worldboard.store.submitting import intake
 from worldboard.store.tables import Job, now
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Dataset, Episode, get_track
 
 TRACK = get_track("worldtest")

@@ -13,10 +13,13 @@ from tests.servers import eventually, worldboard
 from tests.store.desk import TRACK, Desk, dataset
 from tests.store.test_collection import fill
 from worldboard.errors import ConflictError, InputError, PlatformError
-from worldboard.store import Settings, Site, backups, benchmarks, boards, leases
+from worldboard.store import Settings, Site, backups
 from worldboard.store._vault import Vault
 from worldboard.store.backups import _rows
+from worldboard.store.leaderboards import boards
+from worldboard.store.scheduling import leases
 from worldboard.store.tables import Job, ModelKey, Submission, Version, now
+from worldboard.store.versions import benchmarks
 
 OTHER_KIND = {"sqlite": "postgresql", "postgresql": "sqlite"}
 

@@ -5,7 +5,7 @@ import pytest
 from tests.store.desk import TRACK, dataset
 from worldboard.errors import InputError, NotFoundError
 from worldboard.limits import Limits
-from worldboard.store import benchmarks
+from worldboard.store.versions import benchmarks
 
 
 @pytest.mark.parametrize(

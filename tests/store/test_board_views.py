@@ -1,14 +1,14 @@
 from tests.store.desk import TRACK, dataset
 from worldboard.schemas import View
-from worldboard.store import (
+from worldboard.store.leaderboards import (
     agreements,
-    benchmarks,
     boards,
     comparisons,
     lead_graphs,
     standings,
     timelines,
 )
+from worldboard.store.versions import benchmarks
 
 
 def test_the_views_read_alike_on_every_database(site, desk):

@@ -4,7 +4,10 @@ import pytest
 from pydantic import ValidationError
 
 from tests.store.desk import TRACK, dataset, record
-from worldboard.store import benchmarks, boards, leases, pipeline, status, submissions
+from worldboard.store.leaderboards import boards
+from worldboard.store.scheduling import leases, pipeline
+from worldboard.store.submitting import status, submissions
+from worldboard.store.versions import benchmarks
 
 
 def test_board_is_in_order_of_score_with_ties_sharing_a_rank(desk):

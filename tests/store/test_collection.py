@@ -8,17 +8,12 @@ from tests.servers import worldboard
 from tests.store.desk import Desk
 from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas import ImportOrder, SnapshotOrder
-from worldboard.store import (
-    Settings,
-    Site,
-    _collection_lock,
-    collection,
-    imports,
-    pieces,
-    snapshots,
-)
+from worldboard.store import Settings, Site, _collection_lock
 from worldboard.store.blobs import MissingBlob
+from worldboard.store.operating import collection
+from worldboard.store.scheduling import pieces
 from worldboard.store.tables import Submission
+from worldboard.store.versions import imports, snapshots
 
 
 @pytest.fixture

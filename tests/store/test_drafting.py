@@ -7,7 +7,8 @@ import pytest
 from tests.store.desk import TRACK
 from worldboard.errors import ConflictError, DatasetError
 from worldboard.schemas import ImportOrder, Recipe
-from worldboard.store import benchmarks, drafting, imports, leases, lifecycle, notices
+from worldboard.store.scheduling import leases
+from worldboard.store.versions import benchmarks, drafting, imports, lifecycle, notices
 from worldboard.tracks import Dataset, Episode, draw_seed
 
 

@@ -15,8 +15,11 @@ from worldboard.evidence._bundle import seal_of
 from worldboard.judge._episode import play
 from worldboard.judge._transcript import Transcript, encode
 from worldboard.schemas import Exchange, Outcome
-from worldboard.store import Settings, Site, benchmarks, episodes, pipeline, status
+from worldboard.store import Settings, Site
+from worldboard.store.scheduling import pipeline
+from worldboard.store.submitting import episodes, status
 from worldboard.store.tables import EpisodeResult
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Case
 
 PINNED = Exchange(

@@ -7,8 +7,11 @@ from sqlmodel import update
 from tests.store.desk import TRACK, dataset
 from worldboard.errors import ConflictError, ForbiddenError, NotFoundError, QuotaError
 from worldboard.schemas import View
-from worldboard.store import accounts, benchmarks, boards, episodes, rankings, status, submissions
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import boards, rankings
+from worldboard.store.submitting import episodes, status, submissions
 from worldboard.store.tables import Submission, Version, now
+from worldboard.store.versions import benchmarks
 
 SEALED = View(sealed=True)
 

@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.store.desk import record
-from worldboard.store import leases, pipeline, status, submissions, workers
-from worldboard.store.leases import LeaseLost
+from worldboard.store.scheduling import leases, pipeline, workers
+from worldboard.store.scheduling.leases import LeaseLost
+from worldboard.store.submitting import status, submissions
 
 
 def test_of_many_claims_at_once_one_wins(site, desk):

@@ -11,21 +11,12 @@ from tests.store.desk import TRACK, dataset
 from worldboard.errors import ConflictError, ForbiddenError, InputError, NotFoundError, QuotaError
 from worldboard.limits import Limits
 from worldboard.schemas import RerunOrder, SnapshotOrder, Terms
-from worldboard.store import (
-    accounts,
-    benchmarks,
-    history,
-    intake,
-    leases,
-    lifecycle,
-    notices,
-    reruns,
-    snapshots,
-    status,
-    submissions,
-)
 from worldboard.store._moments import parse_moment
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases
+from worldboard.store.submitting import intake, status, submissions
 from worldboard.store.tables import Version, now
+from worldboard.store.versions import benchmarks, history, lifecycle, notices, reruns, snapshots
 
 SEALED = ("dev", "test", "private")
 

@@ -8,17 +8,11 @@ from tests.store.desk import Desk
 from worldboard.app import create_app
 from worldboard.evidence import verify
 from worldboard.schemas import View
-from worldboard.store import (
-    Settings,
-    Site,
-    _database,
-    _schema,
-    accounts,
-    backups,
-    boards,
-    inspection,
-    leases,
-)
+from worldboard.store import Settings, Site, _database, _schema, backups
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import boards
+from worldboard.store.operating import inspection
+from worldboard.store.scheduling import leases
 
 REVISIONS = sorted(_schema.revisions())
 

@@ -10,20 +10,12 @@ from sqlmodel import delete, select, update
 from tests.store.desk import record
 from worldboard.errors import ConflictError, NotFoundError
 from worldboard.schemas.operations import Readiness
-from worldboard.store import (
-    accounts,
-    gauges,
-    intake,
-    leases,
-    lifecycle,
-    operations,
-    pipeline,
-    retries,
-    status,
-    submissions,
-    workers,
-)
+from worldboard.store.identity import accounts
+from worldboard.store.operating import gauges, operations, retries
+from worldboard.store.scheduling import leases, pipeline, workers
+from worldboard.store.submitting import intake, status, submissions
 from worldboard.store.tables import AWAITED, Job, Submission, Worker, now
+from worldboard.store.versions import lifecycle
 
 
 @pytest.fixture

@@ -15,7 +15,15 @@ from worldboard.schemas.accounts import (
     SiteInvitationOrder,
     TeamInvitationOrder,
 )
-from worldboard.store import accounts, audit, invitations, memberships, people, recovery, teams
+from worldboard.store.identity import (
+    accounts,
+    audit,
+    invitations,
+    memberships,
+    people,
+    recovery,
+    teams,
+)
 from worldboard.store.tables import AccountLink, Invitation, now
 
 

@@ -8,9 +8,13 @@ from sqlmodel import select
 from tests.store.desk import TRACK, dataset
 from tests.web.playing import call, publish, solution
 from worldboard.errors import NotFoundError
-from worldboard.store import Site, _database, _schema, accounts, benchmarks, boards, plays
-from worldboard.store.plays import Player
+from worldboard.store import Site, _database, _schema
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import boards
+from worldboard.store.playing import plays
+from worldboard.store.playing.plays import Player
 from worldboard.store.tables import Play
+from worldboard.store.versions import benchmarks
 
 
 @pytest.fixture

@@ -7,8 +7,10 @@ from datetime import UTC, datetime, timedelta
 
 from tests.store.desk import TRACK, dataset
 from worldboard.limits import Limits
-from worldboard.store import benchmarks, leases, pipeline, shares, status, workers
+from worldboard.store.scheduling import leases, pipeline, shares, workers
+from worldboard.store.submitting import status
 from worldboard.store.tables import Job
+from worldboard.store.versions import benchmarks
 from worldboard.worker._reconciler import ResourceWatch
 
 

@@ -8,7 +8,8 @@ from sqlmodel import SQLModel
 
 from tests.servers import WORLDBOARD, environment
 from worldboard.errors import ConflictError, InputError, PlatformError
-from worldboard.store import Settings, Site, accounts, teams
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts, teams
 
 
 def test_migrations_make_the_schema_of_the_models(site):

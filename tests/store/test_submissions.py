@@ -6,17 +6,10 @@ import pytest
 
 from tests.store.desk import TRACK, dataset
 from worldboard.errors import ConflictError, ForbiddenError, InputError, NotFoundError, QuotaError
-from worldboard.store import (
-    accounts,
-    benchmarks,
-    episodes,
-    intake,
-    leases,
-    pipeline,
-    status,
-    submissions,
-    teams,
-)
+from worldboard.store.identity import accounts, teams
+from worldboard.store.scheduling import leases, pipeline
+from worldboard.store.submitting import episodes, intake, status, submissions
+from worldboard.store.versions import benchmarks
 
 
 def test_quota_holds_under_uploads_at_the_same_moment(site, desk):

@@ -2,7 +2,9 @@ import pytest
 
 from worldboard import stats
 from worldboard.schemas import View
-from worldboard.store import boards, lead_graphs, leases, ranking_jobs, submissions
+from worldboard.store.leaderboards import boards, lead_graphs
+from worldboard.store.scheduling import leases, ranking_jobs
+from worldboard.store.submitting import submissions
 
 BY_MEDIAN = View(aggregate="median")
 

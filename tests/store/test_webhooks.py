@@ -18,22 +18,13 @@ from worldboard.errors import ConflictError, InputError
 from worldboard.hosting.doctor import CHECKS, examine
 from worldboard.schemas import RerunOrder
 from worldboard.schemas.webhooks import WebhookOrder
-from worldboard.store import (
-    Settings,
-    Site,
-    accounts,
-    backups,
-    benchmarks,
-    memberships,
-    pipeline,
-    reruns,
-    retries,
-    status,
-    submissions,
-    teams,
-    webhooks,
-)
+from worldboard.store import Settings, Site, backups, webhooks
+from worldboard.store.identity import accounts, memberships, teams
+from worldboard.store.operating import retries
+from worldboard.store.scheduling import pipeline
+from worldboard.store.submitting import status, submissions
 from worldboard.store.tables import Delivery, Webhook, now
+from worldboard.store.versions import benchmarks, reruns
 from worldboard.store.webhooks import _addresses, _outbox
 from worldboard.worker import _webhooks
 

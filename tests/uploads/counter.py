@@ -8,7 +8,7 @@ from sqlmodel import func, select
 
 from worldboard.limits import MIB
 from worldboard.sandboxes import PLATFORM
-from worldboard.store import arrivals, leases
+from worldboard.store.scheduling import arrivals, leases
 from worldboard.store.tables import Job, Submission, User
 
 

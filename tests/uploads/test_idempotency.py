@@ -2,7 +2,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.uploads.counter import claim, noise, sha256
 from tests.web.visits import problem
-from worldboard.store import lifecycle, pipeline
+from worldboard.store.scheduling import pipeline
+from worldboard.store.versions import lifecycle
 
 
 def test_the_same_key_and_request_gives_the_same_submission_whatever_became_of_it(

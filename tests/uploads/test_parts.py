@@ -9,8 +9,10 @@ from tests.uploads.counter import noise, sha256
 from tests.web.visits import problem
 from worldboard.app import create_app
 from worldboard.limits import MIB
-from worldboard.store import Site, lifecycle, uploads
+from worldboard.store import Site
+from worldboard.store.submitting import uploads
 from worldboard.store.tables import Upload, UploadPart, now
+from worldboard.store.versions import lifecycle
 
 
 def backdate(site, upload_id, **ago):

@@ -17,8 +17,9 @@ from tests.uploads.registry import Registry, listening
 from tests.web.visits import problem, words
 from worldboard.errors import InputError, PlatformError
 from worldboard.schemas import RerunOrder
-from worldboard.store import Settings, registries, reruns
+from worldboard.store import Settings, registries
 from worldboard.store.registries._references import parse
+from worldboard.store.versions import reruns
 from worldboard.worker._jobs import Assignment, prepare
 
 DOCKER = "application/vnd.docker"

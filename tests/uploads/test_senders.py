@@ -16,7 +16,7 @@ from worldboard import Client
 from worldboard.client import ApiError, _outages
 from worldboard.errors import InputError, PlatformError
 from worldboard.limits import MIB
-from worldboard.store import accounts
+from worldboard.store.identity import accounts
 
 pytestmark = pytest.mark.parametrize("shared", ["embedded"], indirect=True)
 

@@ -3,18 +3,11 @@
 from tests.web.stage import Stage
 from worldboard import schemas
 from worldboard.schemas.accounts import SiteInvitationOrder, TeamInvitationOrder
-from worldboard.store import (
-    accounts,
-    imports,
-    invitations,
-    leases,
-    snapshots,
-    submissions,
-    teams,
-    uploads,
-    workers,
-)
+from worldboard.store.identity import accounts, invitations, teams
+from worldboard.store.scheduling import leases, workers
+from worldboard.store.submitting import submissions, uploads
 from worldboard.store.tables import Submission
+from worldboard.store.versions import imports, snapshots
 
 
 class Crowd:

@@ -2,7 +2,8 @@
 
 from worldboard.publishing import assess
 from worldboard.schemas import DryRun, ImportOrder
-from worldboard.store import benchmarks, imports, leases
+from worldboard.store.scheduling import leases
+from worldboard.store.versions import benchmarks, imports
 
 
 def finished_dry_run(site):

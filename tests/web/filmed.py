@@ -3,7 +3,8 @@
 from tests.video import playing
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, pipeline, ranking_jobs
+from worldboard.store.scheduling import pipeline, ranking_jobs
+from worldboard.store.versions import benchmarks
 from worldboard.tracks.video import track
 from worldboard.tracks.video._measures import copy_last
 

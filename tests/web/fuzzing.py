@@ -24,7 +24,8 @@ from tests.servers import running_postgres
 from tests.web.crowd import Crowd
 from worldboard.app import create_app
 from worldboard.app._problems import MEDIA_TYPE
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
 from worldboard.store.tables import Submission, User
 
 CALLERS = (None, "ada", "root")

@@ -8,7 +8,8 @@ from tests.worldtest import sample
 from worldboard import judge
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, pipeline
+from worldboard.store.scheduling import pipeline
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Case, ImportOptions, get_track
 
 TRACK = get_track("worldtest")

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import accounts, benchmarks, intake, leases, pipeline, ranking_jobs, status
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import leases, pipeline, ranking_jobs
+from worldboard.store.submitting import intake, status
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Dataset, Episode, get_track
 
 FAMILIES = ("change_detection", "masked_frame", "planning")

@@ -10,7 +10,8 @@ from werkzeug.security import generate_password_hash
 from tests.web import neighbours
 from tests.web.access import CALLS, LOG_IN, OK, USUAL_PARTS
 from tests.web.town import CALLERS, GATEWAY, Town
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
 
 BY_TOKEN = ("/api/", "/metrics")
 UNLOGGED = {"plays.begin", "plays.add_calls", "uploads_api.put_part", "submissions.put_part"}

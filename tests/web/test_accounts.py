@@ -4,7 +4,8 @@ import pytest
 
 from tests.web.visits import PASSWORD, csrf_token, logged_in, problem, send, sign_up, words
 from worldboard.app import create_app
-from worldboard.store import Settings, Site, accounts
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
 
 
 def new_token(client, label="laptop"):

@@ -9,7 +9,9 @@ from tests.web.visits import csrf_token
 from worldboard.evidence import Record
 from worldboard.protocol import AgentLost
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, episodes, lifecycle, pipeline, ranking_jobs
+from worldboard.store.scheduling import pipeline, ranking_jobs
+from worldboard.store.submitting import episodes
+from worldboard.store.versions import benchmarks, lifecycle
 from worldboard.tracks.alien import track
 from worldboard.tracks.alien._worlds import dev_world
 

@@ -6,7 +6,8 @@ import zipfile
 import pytest
 
 from tests.web.visits import problem, sign_up
-from worldboard.store import accounts, workers
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import workers
 
 
 def walk(client, address, key):

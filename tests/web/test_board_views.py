@@ -12,7 +12,9 @@ from tests.web.visits import problem, sign_up, words
 from worldboard import Client, stats
 from worldboard.app._pages import _axes
 from worldboard.schemas import View
-from worldboard.store import accounts, lifecycle, submissions
+from worldboard.store.identity import accounts
+from worldboard.store.submitting import submissions
+from worldboard.store.versions import lifecycle
 
 API = "/api/v1/benchmarks/maze"
 VIEWS = ("compare", "cost", "progress", "agreement", "graph")

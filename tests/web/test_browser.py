@@ -3,7 +3,8 @@ from playwright.sync_api import expect
 
 from tests.web.visits import PASSWORD
 from worldboard.limits import MIB
-from worldboard.store import accounts, status, teams
+from worldboard.store.identity import accounts, teams
+from worldboard.store.submitting import status
 
 DROP = """([size, names]) => {
     const dataTransfer = new DataTransfer();

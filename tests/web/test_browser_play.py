@@ -6,7 +6,8 @@ from playwright.sync_api import expect
 from tests.web.playing import TRACK, call, publish, solution, submit_calls
 from tests.web.visits import PASSWORD
 from tests.worldtest import sample
-from worldboard.store import accounts, benchmarks
+from worldboard.store.identity import accounts
+from worldboard.store.versions import benchmarks
 from worldboard.tracks.worldtest._variation import COLOURS
 
 SENT = """async () => {

@@ -18,7 +18,10 @@ from tests.web.visits import problem, words
 from worldboard.app import create_app
 from worldboard.app._cache import _effort, _views
 from worldboard.app._cache._shelf import Shelf
-from worldboard.store import Settings, Site, accounts, submissions, workers
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts
+from worldboard.store.scheduling import workers
+from worldboard.store.submitting import submissions
 from worldboard.store.tables import ApiToken, HumanScore, Version, now
 
 PAGE, API = "/benchmarks/maze", "/api/v1/benchmarks/maze/leaderboard"
@@ -138,7 +141,7 @@ def test_the_clock_alone_ends_a_token_and_closes_a_board(stage, monkeypatch):
         session.exec(update(Version).values(closes_at=closes))
         session.exec(update(ApiToken).values(expires_at=expires))
     web.settled(API, headers=bearer)
-    monkeypatch.setattr("worldboard.store.api_tokens.now", lambda: expires)
+    monkeypatch.setattr("worldboard.store.identity.api_tokens.now", lambda: expires)
     monkeypatch.setattr(time, "time", expires.timestamp)
     assert problem(web.client.get(API, headers=bearer), 401)
 

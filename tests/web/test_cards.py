@@ -13,7 +13,7 @@ from tests.web.filmed import Filmed
 from tests.web.visits import words
 from worldboard import tracks
 from worldboard.cli import _app as command_line
-from worldboard.store import benchmarks, cards, lifecycle
+from worldboard.store.versions import benchmarks, cards, lifecycle
 from worldboard.tracks.alien._rules import Rules as AlienRules
 from worldboard.tracks.embodied import Rules as EmbodiedRules
 from worldboard.tracks.research._rules import Terms

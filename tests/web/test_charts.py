@@ -9,7 +9,9 @@ from worldboard.app._pages._charts import charts_of
 from worldboard.app._pages._figures import of_chart
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, pipeline, status
+from worldboard.store.scheduling import pipeline
+from worldboard.store.submitting import status
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import CurveChart, Dataset, Episode, Point, Series, get_track
 from worldboard.tracks.worldtest._measures import measure
 

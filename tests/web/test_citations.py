@@ -3,7 +3,10 @@ from xml.etree import ElementTree
 from flask import render_template
 
 from tests.web.visits import problem, words
-from worldboard.store import accounts, benchmarks, boards, lifecycle, status
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import boards
+from worldboard.store.submitting import status
+from worldboard.store.versions import benchmarks, lifecycle
 
 
 def badge(client, id, query=""):

@@ -13,7 +13,8 @@ from worldboard import judge
 from worldboard.errors import InputError
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import benchmarks, pipeline, ranking_jobs
+from worldboard.store.scheduling import pipeline, ranking_jobs
+from worldboard.store.versions import benchmarks
 from worldboard.tracks.embodied import Rules, draw_dataset, track
 
 MARKUP = "<img src=x onerror=alert(1)>"

@@ -16,8 +16,9 @@ from tests.web.filmed import Filmed
 from tests.web.stage import FAMILIES, MARKS, Stage
 from worldboard.app import create_app
 from worldboard.schemas import SnapshotOrder
-from worldboard.store import Settings, Site, benchmarks, lifecycle, snapshots
+from worldboard.store import Settings, Site
 from worldboard.store.tables import EpisodeResult, Ranking, Submission
+from worldboard.store.versions import benchmarks, lifecycle, snapshots
 from worldboard.tracks import Dataset, Episode, get_track
 from worldboard.tracks.video._measures import copy_last
 

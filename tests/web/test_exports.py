@@ -27,8 +27,9 @@ from worldboard.cli import _boards
 from worldboard.client import ApiError
 from worldboard.errors import InputError
 from worldboard.schemas import HumanRow, SnapshotOrder, View
-from worldboard.store import Settings, Site, lifecycle, snapshots
+from worldboard.store import Settings, Site
 from worldboard.store.tables import Submission
+from worldboard.store.versions import lifecycle, snapshots
 
 MARKUP = "[a](b) *c* `d` <i>e</i> |f\\| &amp; ~~g~~ _h_ www.i.org $j$ 5%{#}^"
 FORMULA = "=1+1"

@@ -16,7 +16,7 @@ from tests.web.visits import words
 from worldboard.app import standalone
 from worldboard.app._lettering import width
 from worldboard.schemas import SnapshotOrder
-from worldboard.store import snapshots
+from worldboard.store.versions import snapshots
 from worldboard.tracks import CurveChart, GridChart, GridRow, Point, Series
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -12,7 +12,8 @@ from worldboard.errors import DatasetError, InputError
 from worldboard.handout import read_dev_split
 from worldboard.hosting import shipped
 from worldboard.schemas import Recipe
-from worldboard.store import benchmarks, drafting, leases
+from worldboard.store.scheduling import leases
+from worldboard.store.versions import benchmarks, drafting
 from worldboard.tracks import all_tracks, unwatched
 from worldboard.tracks.video._storage import load_recording
 from worldboard.worker._importing import make_draft

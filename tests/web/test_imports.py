@@ -9,7 +9,9 @@ import pytest
 from tests.web.visits import problem
 from tests.worldtest.sample import PROGRAM
 from worldboard.limits import MIB
-from worldboard.store import leases, lifecycle, status
+from worldboard.store.scheduling import leases
+from worldboard.store.submitting import status
+from worldboard.store.versions import lifecycle
 from worldboard.worker._importing import make_draft
 
 

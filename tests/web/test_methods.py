@@ -6,7 +6,10 @@ from sqlalchemy import event
 
 from tests.web.visits import problem, words
 from worldboard import Client
-from worldboard.store import accounts, lifecycle, methods, submissions
+from worldboard.store.identity import accounts
+from worldboard.store.leaderboards import methods
+from worldboard.store.submitting import submissions
+from worldboard.store.versions import lifecycle
 
 API, PAGE = "/api/v1/methods/profile", "/methods/profile"
 OURS = {"team": "ada", "name": "dreamer"}

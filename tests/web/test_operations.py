@@ -10,7 +10,9 @@ from sqlalchemy.exc import OperationalError
 
 from tests.web import walk
 from tests.web.visits import send, words
-from worldboard.store import leases, pipeline, readiness, status, workers
+from worldboard.store.operating import readiness
+from worldboard.store.scheduling import leases, pipeline, workers
+from worldboard.store.submitting import status
 
 TOKEN = "a-token-for-metrics-alone"
 SCRAPER = {"Authorization": f"Bearer {TOKEN}"}

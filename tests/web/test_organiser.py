@@ -16,7 +16,10 @@ from worldboard.client import ApiError
 from worldboard.errors import DatasetError
 from worldboard.sandboxes import SandboxSettings, open_backend
 from worldboard.schemas.accounts import AuditFilter
-from worldboard.store import accounts, audit, history, imports, leases, status
+from worldboard.store.identity import accounts, audit
+from worldboard.store.scheduling import leases
+from worldboard.store.submitting import status
+from worldboard.store.versions import history, imports
 from worldboard.tracks import Kit, get_track
 from worldboard.worker._performer import Performer
 

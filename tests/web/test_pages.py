@@ -5,7 +5,8 @@ import pytest
 from tests.web.stage import Stage
 from tests.web.visits import send, sign_up, words
 from worldboard.app import create_app
-from worldboard.store import intake, leases, pipeline, status, workers
+from worldboard.store.scheduling import leases, pipeline, workers
+from worldboard.store.submitting import intake, status
 
 
 def test_home_shows_the_leaders_and_how_to_start(client, stage):

@@ -32,7 +32,7 @@ from worldboard.schemas.accounts import (
     SiteInvitationOrder,
     TeamInvitationOrder,
 )
-from worldboard.store import accounts, audit, invitations, people, teams
+from worldboard.store.identity import accounts, audit, invitations, people, teams
 from worldboard.store.tables import ApiToken, now
 
 API = "/api/v1"

@@ -11,8 +11,9 @@ from worldboard.app._rates import _counters, _rules
 from worldboard.errors import InputError
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.schemas.accounts import AuditFilter
-from worldboard.store import Settings, Site, accounts, audit, teams
-from worldboard.store.queue import connect
+from worldboard.store import Settings, Site
+from worldboard.store.identity import accounts, audit, teams
+from worldboard.store.scheduling.queue import connect
 
 LIST = "/api/v1/submissions"
 

@@ -10,7 +10,8 @@ from worldboard import judge
 from worldboard.app import create_app
 from worldboard.evidence import Record
 from worldboard.schemas import Outcome
-from worldboard.store import Settings, Site, pipeline, ranking_jobs
+from worldboard.store import Settings, Site
+from worldboard.store.scheduling import pipeline, ranking_jobs
 from worldboard.tracks import Case
 
 PLACES = "films => films.map((film) => getComputedStyle(film).objectPosition)"

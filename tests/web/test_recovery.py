@@ -13,7 +13,8 @@ from tests.web.visits import (
     words,
 )
 from worldboard.errors import InputError
-from worldboard.store import Settings, account_links, accounts, people, recovery
+from worldboard.store import Settings
+from worldboard.store.identity import account_links, accounts, people, recovery
 
 NEW = "battery staple"
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browsing import watched_page
 from tests.uploads.registry import listening
-from worldboard.store import status
+from worldboard.store.submitting import status
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from tests.web import neighbours
 from tests.web.visits import PASSWORD, browser_of, logged_in, reconfigure, send, words
 from worldboard.app import create_app
 from worldboard.schemas.accounts import AuditFilter, PersonChange, SiteInvitationOrder
-from worldboard.store import accounts, audit, invitations, people
+from worldboard.store.identity import accounts, audit, invitations, people
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,8 @@ from tests.video.playing import Script
 from tests.web.playing import lines_of
 from tests.web.test_report_card import url  # noqa: F401
 from worldboard.evidence import Record
-from worldboard.store import benchmarks, pipeline, ranking_jobs
+from worldboard.store.scheduling import pipeline, ranking_jobs
+from worldboard.store.versions import benchmarks
 from worldboard.tracks.state import track
 
 BAD_CALL = {"tool": "predict_packed", "args": {"states": "<b>"}}

@@ -13,7 +13,7 @@ import pytest
 from tests.servers import eventually
 from tests.web.visits import csrf_token, problem, send, sign_up, words
 from worldboard.limits import MIB
-from worldboard.store import status
+from worldboard.store.submitting import status
 
 LIMIT = 2 * MIB
 MULTIPART = {"Content-Type": "multipart/form-data; boundary=edge"}

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.web.visits import PASSWORD, problem, send, sign_up, words
-from worldboard.store import accounts, benchmarks, imports, snapshots
+from worldboard.store.identity import accounts
 from worldboard.store.tables import Snapshot
+from worldboard.store.versions import benchmarks, imports, snapshots
 
 API = "/api/v1/benchmarks/maze/versions"
 SCRIPT = "<script>alert(1)</script>"

@@ -4,7 +4,8 @@ import pytest
 
 from tests.web.visits import browser_of, problem, reconfigure, send, words
 from worldboard.schemas.accounts import AuditFilter
-from worldboard.store import accounts, audit, submissions
+from worldboard.store.identity import accounts, audit
+from worldboard.store.submitting import submissions
 
 # No worker runs here, so nothing is sent.
 HOST = "https://hooks.example.org"

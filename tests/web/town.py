@@ -14,22 +14,12 @@ from worldboard import schemas
 from worldboard.app import create_app
 from worldboard.schemas import accounts as shapes
 from worldboard.schemas.webhooks import WebhookOrder
-from worldboard.store import (
-    accounts,
-    benchmarks,
-    identities,
-    imports,
-    invitations,
-    model_keys,
-    people,
-    recovery,
-    snapshots,
-    submissions,
-    teams,
-    uploads,
-    webhooks,
-)
+from worldboard.store import webhooks
+from worldboard.store.identity import accounts, identities, invitations, people, recovery, teams
+from worldboard.store.models import model_keys
+from worldboard.store.submitting import submissions, uploads
 from worldboard.store.tables import Job, now
+from worldboard.store.versions import benchmarks, imports, snapshots
 from worldboard.tracks import Condition, Dataset, Episode, get_track
 from worldboard.tracks.video._measures import copy_last
 

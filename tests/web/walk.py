@@ -7,7 +7,7 @@ import zipfile
 from itertools import product
 
 from tests.web.visits import PASSWORD, send
-from worldboard.store import accounts
+from worldboard.store.identity import accounts
 
 LINK = re.compile(r'(?:href|src|data-[a-z-]+)="(/[^"#]*)')
 # What differs between two visits to an unchanged site.

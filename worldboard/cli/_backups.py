@@ -110,7 +110,8 @@ def collect(
     ] = None,
 ) -> None:
     """Remove the blobs that nothing needs. Workers do this once a day."""
-    from worldboard.store import Site, collection
+    from worldboard.store import Site
+    from worldboard.store.operating import collection
 
     if dry_run and forget:
         raise InputError("--forget changes the store, so it cannot be part of a dry run.")

@@ -89,7 +89,7 @@ def worker(data: options.Data = None) -> None:
     """Run one worker, on WORLDBOARD_DATABASE_URL, _REDIS_URL and _BLOB_URL."""
     from worldboard.hosting import pulse
     from worldboard.hosting.startup import open_when_up
-    from worldboard.store import readiness
+    from worldboard.store.operating import readiness
     from worldboard.worker import run_worker
 
     with logged_as("worker"):

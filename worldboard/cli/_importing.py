@@ -18,7 +18,7 @@ from worldboard.errors import InputError
 if TYPE_CHECKING:
     from worldboard.schemas import Benchmark, DryRun, ImportOrder, Trial
     from worldboard.store import Site
-    from worldboard.store.benchmarks import Candidate
+    from worldboard.store.versions.benchmarks import Candidate
 
 commands = typer.Typer()
 
@@ -108,7 +108,8 @@ def import_(
     from worldboard import publishing
     from worldboard.cli._progress import progress_of
     from worldboard.limits import Limits
-    from worldboard.store import Site, drafting
+    from worldboard.store import Site
+    from worldboard.store.versions import drafting
 
     if play is not None and not dry_run:
         raise InputError("--play is for a dry run. Add --dry-run, or leave it out.")
@@ -153,7 +154,7 @@ def _publish(
     site: "Site", candidate: "Candidate", order: "ImportOrder", *, draft: bool, as_json: bool
 ) -> None:
     from worldboard.cli._output import say
-    from worldboard.store import drafting
+    from worldboard.store.versions import drafting
     from worldboard.worker import queue_baselines
 
     made, is_new = drafting.publish(site, candidate, order, draft=draft)

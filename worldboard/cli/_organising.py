@@ -38,7 +38,9 @@ def publish(
     """Publish a benchmark's draft. Where there is none, generate the shipped benchmark."""
     from worldboard.cli._progress import progress_of
     from worldboard.hosting import shipped
-    from worldboard.store import Site, audit, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.identity import audit
+    from worldboard.store.versions import lifecycle
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     makes_anew = draft or seal or sealed_from is not None
@@ -76,7 +78,9 @@ def baselines(
     data: options.Data = None,
 ) -> None:
     """Put the track's kits on a benchmark's board, those that take hours too."""
-    from worldboard.store import Site, audit, benchmarks
+    from worldboard.store import Site
+    from worldboard.store.identity import audit
+    from worldboard.store.versions import benchmarks
     from worldboard.tracks import get_track
     from worldboard.worker import queue_baselines
 
@@ -91,7 +95,7 @@ def baselines(
 
 def _newest_drafts(site: "Site") -> dict[str, int]:
     """Of the benchmarks whose newest version is one."""
-    from worldboard.store import history
+    from worldboard.store.versions import history
 
     newest = {each.slug: each for each in reversed(history.everything(site))}
     return {slug: each.version for slug, each in newest.items() if each.state == "draft"}
@@ -112,7 +116,7 @@ def _make_shipped(
 ) -> None:
     from worldboard.cli._progress import progress_of
     from worldboard.schemas import Recipe
-    from worldboard.store import drafting
+    from worldboard.store.versions import drafting
     from worldboard.worker import queue_baselines
 
     recipe = Recipe(seal=seal)

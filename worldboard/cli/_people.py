@@ -37,7 +37,8 @@ def token(
     label: Annotated[str, typer.Option(help="Its name in lists.")] = "Made by an organiser",
 ) -> None:
     """Print a new API token for a user."""
-    from worldboard.store import Site, accounts, roles
+    from worldboard.store import Site
+    from worldboard.store.identity import accounts, roles
 
     limit = None if scope is None else roles.parse_scope(scope)
     with Site(options.site_settings(data)) as site:
@@ -48,7 +49,8 @@ def token(
 @commands.command()
 def password(user: NewOrOld, data: options.Data = None) -> None:
     """Set a user's password, from a prompt or from stdin."""
-    from worldboard.store import Site, accounts
+    from worldboard.store import Site
+    from worldboard.store.identity import accounts
 
     if sys.stdin.isatty():
         chosen = typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
@@ -62,7 +64,8 @@ def password(user: NewOrOld, data: options.Data = None) -> None:
 @commands.command()
 def reset(user: User, data: options.Data = None) -> None:
     """Print a link with which a user sets a new password."""
-    from worldboard.store import Site, recovery
+    from worldboard.store import Site
+    from worldboard.store.identity import recovery
 
     with Site(options.site_settings(data)) as site:
         made = recovery.make_link(site, user, site.settings.public_url or "")
@@ -79,7 +82,8 @@ def list_people(
     """List users and their roles."""
     from worldboard.cli._output import show_table
     from worldboard.schemas.accounts import PersonPage
-    from worldboard.store import Site, people, roles
+    from worldboard.store import Site
+    from worldboard.store.identity import people, roles
 
     with Site(options.site_settings(data)) as site:
         found = people.listed(site, search=search, role=roles.parse_role(role) if role else None)
@@ -99,7 +103,7 @@ def set_role(
 ) -> None:
     """Give a user a role."""
     from worldboard.schemas.accounts import PersonChange
-    from worldboard.store import roles
+    from worldboard.store.identity import roles
 
     _change(data, user, PersonChange(role=roles.parse_role(role)))
 
@@ -125,7 +129,8 @@ def tokens(user: User, data: options.Data = None, as_json: options.AsJson = Fals
     """List a user's tokens."""
     from worldboard.cli._output import show_table
     from worldboard.schemas.accounts import TokenList
-    from worldboard.store import Site, api_tokens, people
+    from worldboard.store import Site
+    from worldboard.store.identity import api_tokens, people
 
     with Site(options.site_settings(data)) as site:
         found = api_tokens.tokens(site, people.account(site, user))
@@ -152,7 +157,8 @@ def revoke(
     data: options.Data = None,
 ) -> None:
     """Revoke a user's token."""
-    from worldboard.store import Site, api_tokens, people
+    from worldboard.store import Site
+    from worldboard.store.identity import api_tokens, people
 
     if every == (token_id is not None):
         raise InputError("Give either a token's id, or --all. `admin tokens USER` lists them.")
@@ -173,7 +179,8 @@ def invite(
 ) -> None:
     """Print a link with which one person signs up."""
     from worldboard.schemas.accounts import MAX_INVITATION_DAYS, SiteInvitationOrder
-    from worldboard.store import Site, invitations, roles
+    from worldboard.store import Site
+    from worldboard.store.identity import invitations, roles
 
     if not 1 <= days <= MAX_INVITATION_DAYS:
         raise InputError(f"--days is {days}. Give from 1 to {MAX_INVITATION_DAYS}.")
@@ -193,7 +200,8 @@ def list_invitations(
 ) -> None:
     """List the open invitations to sign up."""
     from worldboard.cli._output import show_table
-    from worldboard.store import Site, invitations
+    from worldboard.store import Site
+    from worldboard.store.identity import invitations
 
     with Site(options.site_settings(data)) as site:
         if revoked is not None:
@@ -221,7 +229,8 @@ def read_audit_log(
     """Show the audit log, newest first."""
     from worldboard.cli._output import say, show_table
     from worldboard.schemas.accounts import AuditFilter, AuditPage
-    from worldboard.store import Site, audit
+    from worldboard.store import Site
+    from worldboard.store.identity import audit
 
     wanted = AuditFilter(
         user=user,
@@ -252,7 +261,8 @@ def read_audit_log(
 
 
 def _change(data: options.Data, user: str, wanted: "PersonChange") -> None:
-    from worldboard.store import Site, people
+    from worldboard.store import Site
+    from worldboard.store.identity import people
 
     with Site(options.site_settings(data)) as site:
         person = people.change(site, user, wanted)

@@ -15,8 +15,8 @@ log = logging.getLogger("worldboard")
 
 @contextmanager
 def logged_as(role: str) -> Iterator[None]:
-    from worldboard.store import milestones
     from worldboard.store._settings._operations import OperationSettings
+    from worldboard.store.submitting import milestones
 
     # Before the settings are read, so that a fault in one is logged in the right format.
     _logs.start(role, "json" if _is_json() else "text")

@@ -12,7 +12,7 @@ from worldboard.errors import InputError
 if TYPE_CHECKING:
     from worldboard.schemas import Benchmark, Changes, Placing
     from worldboard.store import Site
-    from worldboard.store.lifecycle import Step
+    from worldboard.store.versions.lifecycle import Step
 
 commands = typer.Typer()
 
@@ -43,7 +43,8 @@ def list_(
     """List versions, drafts too, with their snapshots."""
     from worldboard.cli._output import plain
     from worldboard.schemas import History
-    from worldboard.store import Site, history
+    from worldboard.store import Site
+    from worldboard.store.versions import history
 
     with Site(options.site_settings(data)) as site:
         found = history.versions(site, slug, drafts=True) if slug else history.everything(site)
@@ -65,7 +66,8 @@ def changes(
     as_json: options.AsJson = False,
 ) -> None:
     """Show what a version changed, and how the scores of re-run uploads moved."""
-    from worldboard.store import Site, history
+    from worldboard.store import Site
+    from worldboard.store.versions import history
 
     with Site(options.site_settings(data)) as site:
         found = history.changes_of_any(site, slug, source, number)
@@ -78,7 +80,8 @@ def changes(
 @commands.command()
 def discard(slug: Slug, number: Number, data: options.Data = None, yes: Yes = False) -> None:
     """Delete a draft, with its submissions."""
-    from worldboard.store import Site, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.versions import lifecycle
 
     with Site(options.site_settings(data)) as site:
         _confirm(site, slug, number, "discard", yes=yes)
@@ -102,7 +105,8 @@ def close(
 ) -> None:
     """End submissions and show the sealed scores, now or at a date."""
     from worldboard.schemas import Terms
-    from worldboard.store import Site, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.versions import lifecycle
 
     with Site(options.site_settings(data)) as site:
         if at is None:
@@ -116,7 +120,8 @@ def close(
 @commands.command()
 def retire(slug: Slug, number: Number, data: options.Data = None, yes: Yes = False) -> None:
     """Close a version, and make its hidden episodes public."""
-    from worldboard.store import Site, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.versions import lifecycle
 
     with Site(options.site_settings(data)) as site:
         _confirm(site, slug, number, "retire", yes=yes)
@@ -137,7 +142,8 @@ def quota(
 ) -> None:
     """Set or show how many submissions a team may make."""
     from worldboard.schemas import Terms
-    from worldboard.store import Site, benchmarks, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.versions import benchmarks, lifecycle
 
     given = {"daily": daily, "total": total}
     terms = {
@@ -166,7 +172,8 @@ def conditions(
     """Set or show which extra conditions every submission plays."""
     from worldboard.cli._output import plain
     from worldboard.schemas import Terms
-    from worldboard.store import Site, benchmarks, lifecycle
+    from worldboard.store import Site
+    from worldboard.store.versions import benchmarks, lifecycle
 
     if names and none:
         raise InputError("Give either the names of conditions, or --none.")
@@ -193,7 +200,8 @@ def rerun(
 ) -> None:
     """Score another version's entries on this one."""
     from worldboard.schemas import RerunOrder
-    from worldboard.store import Site, reruns
+    from worldboard.store import Site
+    from worldboard.store.versions import reruns
 
     with Site(options.site_settings(data)) as site:
         done = reruns.queue(site, slug, number, RerunOrder(source=source, all_scored=all_scored))
@@ -213,7 +221,8 @@ def snapshot(
 ) -> None:
     """Freeze a board for good, and print its address on the site."""
     from worldboard.schemas import SnapshotOrder
-    from worldboard.store import Site, snapshots
+    from worldboard.store import Site
+    from worldboard.store.versions import snapshots
 
     with Site(options.site_settings(data)) as site:
         taken = snapshots.take(site, slug, number, SnapshotOrder(label=label, sealed=sealed))
@@ -222,7 +231,7 @@ def snapshot(
 
 def _confirm(site: "Site", slug: str, number: int, step: "Step", *, yes: bool) -> None:
     from worldboard.cli._output import say
-    from worldboard.store import notices
+    from worldboard.store.versions import notices
 
     for sentence in notices.before(site, slug, number, step):
         say(sentence)

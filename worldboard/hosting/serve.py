@@ -18,7 +18,8 @@ from worldboard.hosting._children import WORLDBOARD, Child, stop_all
 from worldboard.hosting._redis import find_server, private_redis
 from worldboard.hosting.shipped import publish_in_background, publish_quick
 from worldboard.sandboxes import open_backend
-from worldboard.store import REDIS_ADDRESS_FILE, Settings, Site, model_keys
+from worldboard.store import REDIS_ADDRESS_FILE, Settings, Site
+from worldboard.store.models import model_keys
 
 log = logging.getLogger("worldboard")
 

@@ -8,7 +8,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from worldboard.errors import PlatformError
 from worldboard.hosting._children import WORLDBOARD, Child
 from worldboard.schemas import Benchmark
-from worldboard.store import Settings, Site, baselines, benchmarks, inspection, sealing
+from worldboard.store import Settings, Site
+from worldboard.store.operating import inspection
+from worldboard.store.submitting import baselines
+from worldboard.store.versions import benchmarks, sealing
 from worldboard.tracks import Progress, find_shipped, unwatched
 from worldboard.worker import queue_baselines
 

@@ -16,8 +16,9 @@ from sqlalchemy.exc import DBAPIError
 
 from worldboard.errors import PlatformError
 from worldboard.hosting._children import end_with_parent
-from worldboard.store import Settings, Site, inspection
-from worldboard.store.probing import in_background
+from worldboard.store import Settings, Site
+from worldboard.store.operating import inspection
+from worldboard.store.operating.probing import in_background
 
 _Opened = TypeVar("_Opened")
 

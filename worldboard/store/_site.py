@@ -12,7 +12,7 @@ from sqlmodel import Session
 from worldboard.store import _claims, _database
 from worldboard.store._settings import Settings
 from worldboard.store.blobs import open_blobs
-from worldboard.store.queue import WakeQueue
+from worldboard.store.scheduling.queue import WakeQueue
 from worldboard.store.tables import Installation, Job
 
 _ADDED_JOBS = "added_jobs"

@@ -5,8 +5,8 @@ import secrets
 from sqlmodel import Session, select
 
 from worldboard.errors import NotFoundError
-from worldboard.store import teams
 from worldboard.store._names import name_key
+from worldboard.store.identity import teams
 from worldboard.store.tables import Membership, User
 
 

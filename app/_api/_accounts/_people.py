@@ -24,7 +24,7 @@ from worldboard.schemas.accounts import (
     SiteInvitationOrder,
     TokenList,
 )
-from worldboard.store import api_tokens, audit, invitations, people, recovery
+from worldboard.store.identity import api_tokens, audit, invitations, people, recovery
 
 _PERSON = "/people/<int:user_id>"
 _NOBODY = {404: "There is no such user."}

@@ -13,7 +13,7 @@ from worldboard.schemas.accounts import (
     TeamList,
     TeamOrder,
 )
-from worldboard.store import invitations, memberships, teams
+from worldboard.store.identity import invitations, memberships, teams
 
 _TEAM = "/teams/<int:team_id>"
 _MEMBER = f"{_TEAM}/members/<int:user_id>"

@@ -4,7 +4,7 @@ from worldboard.app._api._accounts._blueprint import api, for_members
 from worldboard.app._callers import bearer
 from worldboard.app._current import current_site
 from worldboard.schemas.accounts import TokenList
-from worldboard.store import api_tokens
+from worldboard.store.identity import api_tokens
 
 
 @api.get("/tokens")

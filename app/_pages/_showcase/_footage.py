@@ -12,7 +12,8 @@ from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages._showcase._tracks import showcase_of
 from worldboard.errors import NotFoundError
-from worldboard.store import benchmarks, footage, status
+from worldboard.store.submitting import footage, status
+from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("footage", __name__, enable_openapi=False)
 

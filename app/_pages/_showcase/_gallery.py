@@ -13,7 +13,8 @@ from worldboard.app._current import current_site
 from worldboard.app._pages._showcase._tracks import keepable, showcase_of, showcases
 from worldboard.errors import NotFoundError
 from worldboard.protocol import Json
-from worldboard.store import benchmarks, plays
+from worldboard.store.playing import plays
+from worldboard.store.versions import benchmarks
 from worldboard.tracks import Exhibit
 
 pages = APIBlueprint("gallery", __name__, url_prefix="/worlds", enable_openapi=False)

@@ -11,7 +11,9 @@ from worldboard.app import _gzipped
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.errors import InputError
-from worldboard.store import benchmarks, boards, plays
+from worldboard.store.leaderboards import boards
+from worldboard.store.playing import plays
+from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("plays", __name__, enable_openapi=False)
 

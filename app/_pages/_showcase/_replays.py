@@ -6,7 +6,8 @@ from flask import render_template
 from worldboard.app._callers import visitor
 from worldboard.app._current import current_site
 from worldboard.app._pages._showcase._tracks import showcase_of
-from worldboard.store import benchmarks, episodes, status
+from worldboard.store.submitting import episodes, status
+from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("replays", __name__, enable_openapi=False)
 

@@ -11,9 +11,10 @@ from worldboard.hosting import exposure
 from worldboard.hosting.doctor._findings import Finding, Skipped, failed, ok, warning
 from worldboard.hosting.doctor._patient import Patient
 from worldboard.sandboxes import SandboxSettings
-from worldboard.store import Settings, inspection, webhooks
+from worldboard.store import Settings, webhooks
 from worldboard.store._settings._hosts import listed
 from worldboard.store._vault import Vault
+from worldboard.store.operating import inspection
 
 _PREFIX = "WORLDBOARD_"
 _READ_ELSEWHERE = ("url", "token", "simd", "memory")

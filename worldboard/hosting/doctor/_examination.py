@@ -9,7 +9,7 @@ from worldboard.errors import InputError, WorldboardError
 from worldboard.hosting.doctor import _configuration, _sandbox, _storage, _work
 from worldboard.hosting.doctor._findings import Finding, Skipped, failed
 from worldboard.hosting.doctor._patient import Patient
-from worldboard.store.probing import in_background
+from worldboard.store.operating.probing import in_background
 
 
 @dataclass(frozen=True)

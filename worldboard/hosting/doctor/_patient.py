@@ -10,7 +10,8 @@ from sqlmodel import Session
 
 from worldboard.errors import InputError
 from worldboard.hosting.doctor._findings import Skipped
-from worldboard.store import REDIS_ADDRESS_FILE, Settings, inspection
+from worldboard.store import REDIS_ADDRESS_FILE, Settings
+from worldboard.store.operating import inspection
 
 _ADDRESSES = ("database_url", "blob_url", "redis_url")
 _PATHS = ("gateway", "config_dir", "blob_cache_dir")

@@ -14,8 +14,8 @@ from worldboard.hosting.doctor._findings import Finding, Skipped, failed, ok, wa
 from worldboard.hosting.doctor._patient import Patient
 from worldboard.limits import MIB
 from worldboard.sandboxes import SandboxSettings
-from worldboard.store import inspection
 from worldboard.store.blobs import Blobs, MissingBlob, open_blobs
+from worldboard.store.operating import inspection
 
 _SAMPLED_OF_EACH_KIND = 10
 _CHUNKS_READ = 8

@@ -10,7 +10,8 @@ from worldboard.errors import PlatformError
 from worldboard.hosting._redis import find_server
 from worldboard.hosting.doctor._findings import Finding, Skipped, failed, ok, warning
 from worldboard.hosting.doctor._patient import Patient
-from worldboard.store import inspection, operations, queue
+from worldboard.store.operating import inspection, operations
+from worldboard.store.scheduling import queue
 
 _LONG_WAIT = timedelta(hours=1)
 _NOTABLE_SKEW_SECONDS = 2

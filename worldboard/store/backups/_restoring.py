@@ -9,13 +9,14 @@ from sqlalchemy import Connection, delete, text, update
 from sqlmodel import col
 
 from worldboard.errors import InputError
-from worldboard.store import _claims, _database, _schema, inspection
+from worldboard.store import _claims, _database, _schema
 from worldboard.store._settings import Settings
 from worldboard.store.backups import _config, _rows, _target
 from worldboard.store.backups._archive import Reader, Start, Summary
 from worldboard.store.backups._in_order import in_order
 from worldboard.store.backups._taking import Progress, unwatched
 from worldboard.store.blobs import Blobs, StagedBlob, open_blobs
+from worldboard.store.operating import inspection
 from worldboard.store.tables import Job, Worker
 
 _LARGE_BYTES = 32 << 20

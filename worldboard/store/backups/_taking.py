@@ -12,13 +12,14 @@ from typing import IO
 from sqlalchemy import Engine, text
 
 from worldboard.errors import InputError
-from worldboard.store import _collection_lock, _schema, inspection
+from worldboard.store import _collection_lock, _schema
 from worldboard.store._references import References
 from worldboard.store._settings import Settings
 from worldboard.store.backups import _config, _rows
 from worldboard.store.backups._archive import CHUNK_BYTES, FORMAT, Start, Summary, Writer
 from worldboard.store.backups._in_order import in_order
 from worldboard.store.blobs import Blobs, MissingBlob, open_blobs, sync
+from worldboard.store.operating import inspection
 from worldboard.store.tables import now
 
 Progress = Callable[[Summary], None]

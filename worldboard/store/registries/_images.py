@@ -16,7 +16,7 @@ from worldboard.store.registries._documents import Descriptor, Index, Manifest
 from worldboard.store.registries._errors import ImageRefused
 from worldboard.store.registries._references import parse
 from worldboard.store.registries._session import Session
-from worldboard.store.sources import Source
+from worldboard.store.submitting.sources import Source
 
 _PIN_SECONDS = 20
 _PULL_SECONDS = 3600

@@ -11,10 +11,10 @@ from sqlmodel import Session, col, delete, func, select
 
 from worldboard.errors import ConflictError, InputError, NotFoundError
 from worldboard.schemas import webhooks as shapes
-from worldboard.store import audit, teams
 from worldboard.store._settings._hosts import origin_of, origins
 from worldboard.store._site import Site
-from worldboard.store.roles import Account
+from worldboard.store.identity import audit, teams
+from worldboard.store.identity.roles import Account
 from worldboard.store.tables import Delivery, Membership, Team, User, Webhook, now
 from worldboard.store.webhooks import _addresses, _clearance, _events, _secrets
 

@@ -1,0 +1,1 @@
+"""Boards: how a ranking is stored, and the views that readers fetch."""

@@ -1,0 +1,1 @@
+"""Language models: the keys to them, and what is spent."""

@@ -1,0 +1,1 @@
+"""Keeping a site running: its health, its failures and its leftovers."""

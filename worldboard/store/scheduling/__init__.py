@@ -1,0 +1,1 @@
+"""Jobs: whose turn it is, who holds each, and what a worker writes as it goes."""

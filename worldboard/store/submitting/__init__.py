@@ -1,0 +1,1 @@
+"""Submissions, as their teams and readers know them: from the upload to the result."""

@@ -1,0 +1,1 @@
+"""Benchmark versions: how they are made, what they show, and their life to retirement."""
