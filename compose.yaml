@@ -92,7 +92,22 @@ services:
   storage:
     image: ${STORAGE_IMAGE:-chrislusf/seaweedfs:4.18}
     restart: unless-stopped
-    entrypoint: [weed, server]
+    # Once its index has met a full disk, SeaweedFS refuses some keys until it starts again.
+    # So its log is watched, and it is stopped at the first such refusal after there is room.
+    entrypoint:
+      - sh
+      - -c
+      - |
+        rm -f /tmp/log && mkfifo /tmp/log
+        while IFS= read -r line; do
+          printf '%s\n' "$$line"
+          case $$line in *filerldb*"no space left on device"*)
+            head -c 1048576 /dev/zero 2>/dev/null >/data/.room && kill 1
+            rm -f /data/.room
+          esac
+        done </tmp/log &
+        exec weed server "$$@" >/tmp/log 2>&1
+      - weed
     # Only the S3 port asks for a key, so the others stay on the container's own loopback.
     command:
       - -dir=/data

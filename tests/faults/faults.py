@@ -11,8 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tests.faults.stack import docker
+from tests.servers import eventually
 
 LEASE_SECONDS = 8
+_MAKE_FOLDERS = """for n in $(seq 60); do
+    wget -q -t 1 -T 2 -O /dev/null --post-data= --header Content-Type: \\
+        "http://127.0.0.1:8888/faults/$$-$n/$(printf %0200d 0)/"
+done; true"""
 
 
 @contextmanager
@@ -25,12 +30,16 @@ def killed(stack, container):
 @contextmanager
 def stopped(stack, container):
     docker("stop", "-t", 90, container)
-    state = json.loads(docker("inspect", "--format", "{{json .State}}", container))
+    state = _state(container)
     # One that has only just been started may still be loading, with nothing to finish.
     was_loading = state["ExitCode"] == 128 + signal.SIGTERM and not _has_spoken(container, state)
     assert state["ExitCode"] == 0 or was_loading, f"{container} did not stop by itself: {state}"
     yield
     docker("start", container)
+
+
+def _state(container):
+    return json.loads(docker("inspect", "--format", "{{json .State}}", container))
 
 
 def _has_spoken(container, state):
@@ -62,9 +71,11 @@ def emptied(stack, container):
 
 
 @contextmanager
-def filled(stack, _container):
+def filled(stack, container):
     ballast = stack.one("ballast")
     docker("exec", ballast, "sh", "-c", "! cat /dev/zero >/data/ballast 2>/dev/null")
+    # So that its index meets the full disk too, which few uploads would seldom bring about.
+    docker("exec", container, "sh", "-c", _MAKE_FOLDERS)
     yield
     docker("exec", ballast, "rm", "/data/ballast")
 
@@ -117,6 +128,8 @@ def inflict(stack, faults):
         containers = stack.containers(fault.service)
         container = containers[fault.replica % len(containers)]
         with turns[container]:
+            # The blob store restarts itself after its disk was full.
+            eventually(lambda: _state(container)["Status"] == "running")
             print(
                 f"{time.strftime('%T')}  {fault} for {fault.seconds:.0f} s ({container})",
                 flush=True,
