@@ -14,7 +14,6 @@ from tests.docs.setting import GIVEN, NOT_RUN, REPLACED
 from tests.servers import environment, eventually, serving, worldboard
 from worldboard.tracks import shipped_benchmarks
 
-RUNNABLE = [page for page in PAGES.values() if page.blocks("sh", "python")]
 AGENTS = {"protocol.md": "worldtest-mini", "state.md": "state-arcade", "video.md": "video-arcade"}
 
 pytestmark = pytest.mark.timeout(1800)
@@ -51,15 +50,16 @@ def script_of(page):
         else:
             steps += text.replace("\\\n", " ").splitlines()
     stale = [pattern for pattern in left_out if not any(re.search(pattern, each) for each in steps)]
-    assert stale == [], "NOT_RUN names what the page does not have."
+    assert stale == [], f"NOT_RUN names what {page.name} does not have."
     return "\n".join(each for each in steps if not any(re.search(it, each) for it in left_out))
+
+
+RUNNABLE = [page for page in PAGES.values() if script_of(page).strip()]
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_commands_work_as_written(page, site, tmp_path):
     script, admin = script_of(page), site.client("admin", "--admin")
-    if not script.strip():
-        pytest.skip("; ".join(NOT_RUN[page.name].values()))
     cancel_others(admin)
     token = site.token(page.path.stem.lower(), "--admin")
     blanks = {
