@@ -1,10 +1,12 @@
 """Commands that run a site: serve, web and worker, and a container's check on them."""
 
+import atexit
 import faulthandler
 import os
 import shlex
 import signal
 import sys
+import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -92,6 +94,10 @@ def worker(data: options.Data = None) -> None:
     from worldboard.store.operating import readiness
     from worldboard.worker import run_worker
 
+    # Python's last clearing-up can take long, or hang, beside threads that are still running.
+    # This skips it. Exit handlers that the work registers run before this one.
+    stopped = threading.Event()
+    atexit.register(lambda: os._exit(0) if stopped.is_set() else None)
     with logged_as("worker"):
         settings = options.role_settings(data)
         site = open_when_up(settings)
@@ -99,6 +105,7 @@ def worker(data: options.Data = None) -> None:
             pulse.keep(path, settings.lease_seconds, lambda: readiness.is_live_worker(site))
         try:
             run_worker(site)
+            stopped.set()
         finally:
             # Python waits for a stuck job's helper threads, and signals no longer end a worker.
             faulthandler.dump_traceback_later(_EXIT_SECONDS, exit=True, file=2)
