@@ -147,7 +147,7 @@ def test_the_clock_alone_ends_a_token_and_closes_a_board(stage, monkeypatch):
 
     assert "open until" in words(web.settled("/benchmarks/final"))
     assert web.client.get("/benchmarks/final?sealed=true").status_code == 403
-    for module in ("tables._versions", "board_stamps"):
+    for module in ("tables._versions", "leaderboards.board_stamps"):
         monkeypatch.setattr(f"worldboard.store.{module}.now", lambda: closes)
     monkeypatch.setattr(time, "time", closes.timestamp)
     assert "sealed scores are out" in words(web.client.get("/benchmarks/final"))
