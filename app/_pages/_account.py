@@ -5,12 +5,12 @@ import re
 from typing import Any
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from worldboard.app._callers import login_required, member, start_session
+from worldboard.app._callers import member, start_session
 from worldboard.app._current import current_site
-from worldboard.app._problems import status_of
+from worldboard.app._pages._member_forms import done, for_members
 from worldboard.errors import InputError, PlatformError
 from worldboard.store.identity import (
     accounts,
@@ -28,17 +28,6 @@ pages = APIBlueprint("account", __name__, url_prefix="/account", enable_openapi=
 _SUBMISSIONS_SHOWN = 50
 
 log = logging.getLogger(__name__)
-
-
-@pages.before_request
-@login_required
-def _for_members_only() -> None:
-    pass
-
-
-@pages.errorhandler(InputError)
-def _show_refusal(error: InputError) -> ResponseReturnValue:
-    return render(error=error), status_of(error)
 
 
 @pages.get("")
@@ -66,37 +55,37 @@ def create_token() -> str:
 @pages.post("/tokens/<int:id>/revoke")
 def revoke_token(id: int) -> ResponseReturnValue:
     accounts.revoke_token(current_site(), member(), id)
-    return _done("The token is revoked.")
+    return done("The token is revoked.")
 
 
 @pages.post("/teams")
 def create_team() -> ResponseReturnValue:
     teams.create(current_site(), member().id, request.form.get("new_team", ""))
-    return _done("The team is made, and is now your default. Open it to invite others.")
+    return done("The team is made, and is now your default. Open it to invite others.")
 
 
 @pages.post("/teams/join")
 def join_team() -> ResponseReturnValue:
     name = invitations.join(current_site(), member(), request.form.get("code", ""))
-    return _done(f"You have joined {name}, which is now your default team.")
+    return done(f"You have joined {name}, which is now your default team.")
 
 
 @pages.post("/teams/default")
 def choose_team() -> ResponseReturnValue:
     teams.make_default(current_site(), member().id, request.form.get("team", ""))
-    return _done("Your default team is changed.")
+    return done("Your default team is changed.")
 
 
 @pages.post("/invitations/<int:invitation_id>/accept")
 def accept_invitation(invitation_id: int) -> ResponseReturnValue:
     name = invitations.accept(current_site(), member(), invitation_id)
-    return _done(f"You have joined {name}, which is now your default team.")
+    return done(f"You have joined {name}, which is now your default team.")
 
 
 @pages.post("/invitations/<int:invitation_id>/decline")
 def decline_invitation(invitation_id: int) -> ResponseReturnValue:
     invitations.decline(current_site(), member(), invitation_id)
-    return _done("The invitation is declined.")
+    return done("The invitation is declined.")
 
 
 @pages.post("/email")
@@ -108,13 +97,13 @@ def offer_address() -> ResponseReturnValue:
     except PlatformError as error:
         log.error("%s", error)
         return render(error="The mail could not be sent. Check the address, or try later."), 502
-    return _done("A link is on its way to that address. Follow it within a day, to confirm it.")
+    return done("A link is on its way to that address. Follow it within a day, to confirm it.")
 
 
 @pages.post("/email/remove")
 def forget_address() -> ResponseReturnValue:
     recovery.forget_address(current_site(), member())
-    return _done("Your email address is removed.")
+    return done("Your email address is removed.")
 
 
 @pages.post("/password")
@@ -122,7 +111,7 @@ def change_password() -> ResponseReturnValue:
     site = current_site()
     accounts.check_password(site, member(), request.form.get("current", ""))
     start_session(accounts.set_password(site, member(), request.form.get("new", "")))
-    return _done("Your password is changed, and your other browsers are logged out.")
+    return done("Your password is changed, and your other browsers are logged out.")
 
 
 def render(**outcome: Any) -> str:
@@ -143,6 +132,4 @@ def render(**outcome: Any) -> str:
     )
 
 
-def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".overview"), 303)
+for_members(pages, render)

@@ -1,29 +1,18 @@
 """The account's page of language models and keys."""
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, request, url_for
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from worldboard.app._callers import login_required, member
+from worldboard.app._callers import member
 from worldboard.app._current import current_site
-from worldboard.app._problems import status_of
+from worldboard.app._pages._member_forms import done, for_members
 from worldboard.errors import InputError
 from worldboard.schemas import KeyOrder, KeyOwner
 from worldboard.store.identity import teams
 from worldboard.store.models import model_keys, model_spending
 
 pages = APIBlueprint("keys", __name__, url_prefix="/account/keys", enable_openapi=False)
-
-
-@pages.before_request
-@login_required
-def _for_members_only() -> None:
-    pass
-
-
-@pages.errorhandler(InputError)
-def _show_refusal(error: InputError) -> ResponseReturnValue:
-    return overview(error), status_of(error)
 
 
 @pages.get("")
@@ -43,13 +32,13 @@ def overview(error: InputError | None = None) -> str:
 def set_key(upstream: str) -> ResponseReturnValue:
     order = KeyOrder(key=request.form.get("key", ""), **dict(_owner()))
     model_keys.put(current_site(), member(), upstream, order)
-    return _done(f"The key to {upstream} is stored. It cannot be shown again.")
+    return done(f"The key to {upstream} is stored. It cannot be shown again.")
 
 
 @pages.post("/<upstream>/remove")
 def remove_key(upstream: str) -> ResponseReturnValue:
     model_keys.remove(current_site(), member(), upstream, _owner())
-    return _done(f"The key to {upstream} is deleted.")
+    return done(f"The key to {upstream} is deleted.")
 
 
 def _owner() -> KeyOwner:
@@ -58,6 +47,4 @@ def _owner() -> KeyOwner:
     return KeyOwner(team=team or None, organiser=kind == "organiser")
 
 
-def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".overview"), 303)
+for_members(pages, overview)

@@ -3,30 +3,18 @@
 from typing import Any
 
 from apiflask import APIBlueprint
-from flask import flash, redirect, render_template, url_for
+from flask import render_template
 from flask.typing import ResponseReturnValue
 
 from worldboard.app import _orders
-from worldboard.app._callers import login_required, member
+from worldboard.app._callers import member
 from worldboard.app._current import current_site
-from worldboard.app._problems import status_of
-from worldboard.errors import InputError
+from worldboard.app._pages._member_forms import done, for_members
 from worldboard.schemas.webhooks import WebhookOrder
 from worldboard.store import webhooks
 from worldboard.store.identity import teams
 
 pages = APIBlueprint("webhooks", __name__, url_prefix="/account/webhooks", enable_openapi=False)
-
-
-@pages.before_request
-@login_required
-def _for_members_only() -> None:
-    pass
-
-
-@pages.errorhandler(InputError)
-def _show_refusal(error: InputError) -> ResponseReturnValue:
-    return _render(error=error), status_of(error)
 
 
 @pages.get("")
@@ -43,13 +31,13 @@ def add_webhook() -> str:
 @pages.post("/<id>/test")
 def test_webhook(id: str) -> ResponseReturnValue:
     webhooks.send_test(current_site(), member(), id)
-    return _done("A test is queued, for a worker to send. Reload the page to see how it went.")
+    return done("A test is queued, for a worker to send. Reload the page to see how it went.")
 
 
 @pages.post("/<id>/remove")
 def remove_webhook(id: str) -> ResponseReturnValue:
     webhooks.remove(current_site(), member(), id)
-    return _done("The webhook is removed.")
+    return done("The webhook is removed.")
 
 
 def _render(**outcome: Any) -> str:
@@ -62,6 +50,4 @@ def _render(**outcome: Any) -> str:
     )
 
 
-def _done(message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".overview"), 303)
+for_members(pages, _render)
