@@ -1,6 +1,8 @@
-"""The parts of a start that need no site."""
+"""The parts of a start and a stop that need no site."""
 
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -30,3 +32,31 @@ def test_of_two_that_reserve_one_port_together_the_slower_is_told():
             listening.listen(first)
             with pytest.raises(InputError, match=f"Port {port} is in use"):
                 listening.listen(second)
+
+
+@pytest.mark.parametrize(
+    ("work", "code", "said"),
+    [
+        ("atexit.register(print, 'cleared up', flush=True)", 0, "cleared up"),
+        ("sys.exit(3)", 3, ""),
+        ("threading.Thread(target=time.sleep, args=[1000]).start()", 1, "Timeout"),
+    ],
+    ids=["success", "failure", "stuck thread"],
+)
+def test_a_worker_that_is_done_goes_whatever_it_left_behind(work, code, said):
+    script = f"""
+import atexit, sys, threading, time
+from worldboard.hosting.exiting import prompt_exit
+
+class SlowToClearUp:
+    def __del__(self, sleep=time.sleep):
+        sleep(1000)
+
+if {code} == 0:
+    kept = SlowToClearUp()
+with prompt_exit(1 if {code} == 1 else 60):
+    {work}
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == code
+    assert said in done.stdout + done.stderr

@@ -1,12 +1,9 @@
 """Commands that run a site: serve, web and worker, and a container's check on them."""
 
-import atexit
-import faulthandler
 import os
 import shlex
 import signal
 import sys
-import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +14,6 @@ from worldboard.cli._role_log import announce, logged_as
 from worldboard.errors import InputError
 
 PANEL = "Hosting a site"
-_EXIT_SECONDS = 10
 commands = typer.Typer()
 
 Host = Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 for all.")]
@@ -90,25 +86,17 @@ def web(
 def worker(data: options.Data = None) -> None:
     """Run one worker, on WORLDBOARD_DATABASE_URL, _REDIS_URL and _BLOB_URL."""
     from worldboard.hosting import pulse
+    from worldboard.hosting.exiting import prompt_exit
     from worldboard.hosting.startup import open_when_up
     from worldboard.store.operating import readiness
     from worldboard.worker import run_worker
 
-    # Python's last clearing-up can take long, or hang, beside threads that are still running.
-    # This skips it. Exit handlers that the work registers run before this one.
-    stopped = threading.Event()
-    atexit.register(lambda: os._exit(0) if stopped.is_set() else None)
-    with logged_as("worker"):
+    with prompt_exit(), logged_as("worker"):
         settings = options.role_settings(data)
         site = open_when_up(settings)
         if path := settings.health_file:
             pulse.keep(path, settings.lease_seconds, lambda: readiness.is_live_worker(site))
-        try:
-            run_worker(site)
-            stopped.set()
-        finally:
-            # Python waits for a stuck job's helper threads, and signals no longer end a worker.
-            faulthandler.dump_traceback_later(_EXIT_SECONDS, exit=True, file=2)
+        run_worker(site)
 
 
 @commands.command(rich_help_panel=PANEL)
