@@ -235,6 +235,7 @@ class _Commentary:
 
     def on(self, record: "Record") -> None:
         from worldboard.cli._output import show_log
+        from worldboard.schemas import notation
 
         if not self._every and record.outcome.fault in self._explained:
             return
@@ -244,4 +245,4 @@ class _Commentary:
         if record.outcome.fault is None:
             log = f"{log.rstrip()}\n{record.outcome.note}".lstrip()
         name = episode.title(self._unit)
-        show_log(f"{name}, scored {record.outcome.score:.3f}", log, whole=self._every)
+        show_log(f"{name}, scored {notation.score(record.outcome.score)}", log, whole=self._every)

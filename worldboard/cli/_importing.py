@@ -244,5 +244,7 @@ def _show_dry_run(found: "DryRun") -> None:
 
 
 def _row(trial: "Trial") -> tuple[str, ...]:
-    interval = "{:.3f} to {:.3f}".format(*trial.ci) if trial.ci else "none"
-    return trial.name, f"{trial.score:.3f}", interval, str(trial.lost), trial.duration
+    from worldboard.schemas import notation
+
+    interval = notation.interval(trial.ci) or "none"
+    return trial.name, notation.score(trial.score), interval, str(trial.lost), trial.duration

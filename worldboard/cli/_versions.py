@@ -259,13 +259,14 @@ def _state(version: "Benchmark") -> str:
 
 def _show_changes(found: "Changes") -> None:
     from worldboard.cli._output import plain
+    from worldboard.schemas import notation
 
     def shown(value: object) -> object:
         return "none" if value is None else value
 
     def standing(of: "Placing") -> str:
-        ranks = " to ".join(map(str, sorted(set(of.rank_ci or ()))))
-        return f"{of.score:.3f}" + (f" (rank {ranks})" if ranks else "")
+        rank = f" (rank {notation.ranks(of.rank_ci, ' to ')})" if of.rank_ci else ""
+        return notation.score(of.score) + rank
 
     lines = [f"{found.new.slug}, from v{found.old.version} to v{found.new.version}"]
     lines += [f"{each.name}: {shown(each.old)} -> {shown(each.new)}" for each in found.settings]
