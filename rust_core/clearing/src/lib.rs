@@ -4,6 +4,8 @@
 //! answers the body, and [`RouteGraph`] lays out the ways to its goal. All arithmetic is on
 //! integers, so every machine gives the same answers.
 
+#![forbid(unsafe_code)]
+
 mod error;
 mod geometry;
 mod goal;

@@ -3,6 +3,8 @@
 //! The field is the unit square, y grows downwards, and time is in frames. The games use only
 //! the float operations that IEEE 754 rounds exactly, so every machine plays the same bits.
 
+#![forbid(unsafe_code)]
+
 mod buttons;
 mod dice;
 mod entity;

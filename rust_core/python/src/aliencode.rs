@@ -1,19 +1,12 @@
 //! Bindings for AlienCode. Worlds, rules and cases cross as JSON. Bad input is a `ValueError`.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_aliencode::{
     Case, EXAMPLES, MANUAL, Rules, World, catalogue, limits, random_probes,
 };
 
-fn value_error(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
-
-fn key(bytes: &[u8]) -> PyResult<[u8; 32]> {
-    let wrong = |_| value_error(format!("a key is 32 bytes, not {}", bytes.len()));
-    bytes.try_into().map_err(wrong)
-}
+use crate::errors::value_error;
+use crate::keys::key;
 
 #[pyclass(frozen)]
 struct AlienCodeRules(Rules);

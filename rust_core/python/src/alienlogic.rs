@@ -1,25 +1,18 @@
 //! Bindings for AlienLogic. Worlds and certificates cross as JSON. Bad input is a `ValueError`.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_alienlogic::{
     Catalogue, Certificate, Changes, EXAMPLES, MAX_PROBE_BYTES, Place, Problem, System, World,
     manual, prove, random_probes,
 };
 
+use crate::errors::value_error;
+use crate::keys::key;
+
 /// Premises, goal, and how many assumptions may be open.
 type Sequent = (Vec<String>, String, usize);
 /// Id, text, the manual's answer, and the other answers.
 type Question = (String, String, &'static str, Vec<String>);
-
-fn value_error(error: impl ToString) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
-
-fn key(bytes: &[u8]) -> PyResult<[u8; 32]> {
-    let wrong = |_| value_error(format!("a key is 32 bytes, not {}", bytes.len()));
-    bytes.try_into().map_err(wrong)
-}
 
 fn problem((premises, goal, max_depth): Sequent) -> PyResult<Problem> {
     Problem::parse(&premises, &goal, max_depth).map_err(value_error)

@@ -3,18 +3,13 @@
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
-use worldboard_autumn::{Action, BatchError, Error, Threads, World};
+use worldboard_autumn::{Action, Threads, World};
 
-pyo3::import_exception!(worldboard.autumn, AutumnError);
-
-pub(crate) fn raise(error: Error) -> PyErr {
-    let (line, column) = error.place.map(|place| (place.line, place.column)).unzip();
-    AutumnError::new_err((error.to_string(), line, column))
-}
+use crate::errors::{AutumnError, autumn_error, batch_error};
 
 pub(crate) fn read_action(action: &Bound<'_, PyAny>) -> PyResult<Action> {
     match action.cast::<PyString>() {
-        Ok(text) => text.to_string_lossy().parse().map_err(raise),
+        Ok(text) => text.to_string_lossy().parse().map_err(autumn_error),
         Err(_) => Err(AutumnError::new_err(format!(
             "an action is a string such as \"left\" or \"click 3 4\", but this is of type {}.",
             action.get_type().name()?
@@ -48,19 +43,21 @@ impl AutumnWorld {
             None => World::new(&source, seed),
         });
         Ok(Self {
-            world: world.map_err(raise)?,
+            world: world.map_err(autumn_error)?,
         })
     }
 
     fn step(&mut self, action: &Bound<'_, PyAny>) -> PyResult<()> {
-        self.world.step(read_action(action)?).map_err(raise)
+        self.world.step(read_action(action)?).map_err(autumn_error)
     }
 
     /// The frames end to end, in one dimension.
     fn rollout<'py>(&mut self, actions: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyArray1<u8>>> {
         let py = actions.py();
         let actions = read_actions(actions)?;
-        let frames = py.detach(|| self.world.rollout(&actions)).map_err(raise)?;
+        let frames = py
+            .detach(|| self.world.rollout(&actions))
+            .map_err(autumn_error)?;
         Ok(frames.into_pyarray(py))
     }
 
@@ -77,7 +74,7 @@ impl AutumnWorld {
     }
 
     fn condition_holds(&self) -> PyResult<bool> {
-        self.world.condition_holds().map_err(raise)
+        self.world.condition_holds().map_err(autumn_error)
     }
 
     fn copy(&self) -> Self {
@@ -100,12 +97,6 @@ impl AutumnWorld {
     fn background(&self) -> &str {
         self.world.background()
     }
-}
-
-fn raise_from_batch(fault: BatchError) -> PyErr {
-    let place = fault.error.place;
-    let (line, column) = place.map(|place| (place.line, place.column)).unzip();
-    AutumnError::new_err((fault.to_string(), line, column))
 }
 
 fn borrow_all<'py>(
@@ -146,7 +137,7 @@ fn autumn_rollout_many<'py>(
     let worlds = borrowed.iter_mut().map(|each| &mut each.world);
     let mut runs: Vec<_> = worlds.zip(actions.iter().map(Vec::as_slice)).collect();
     let frames = py.detach(|| worldboard_autumn::rollout_many(&mut runs, threads));
-    let frames = frames.map_err(raise_from_batch)?.into_iter();
+    let frames = frames.map_err(batch_error)?.into_iter();
     Ok(frames.map(|frames| frames.into_pyarray(py)).collect())
 }
 
@@ -189,7 +180,7 @@ fn autumn_step_many<'py>(
         }
         Ok(frames)
     });
-    Ok(frames.map_err(raise_from_batch)?.into_pyarray(py))
+    Ok(frames.map_err(batch_error)?.into_pyarray(py))
 }
 
 #[pyfunction]

@@ -1,11 +1,12 @@
 //! Bindings for the `embodied` track. Bad input is a `ValueError`.
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_clearing::{
     Body, Deed, Edge, Error, Event, Goal, History, LONGEST_STEP_MM, Point, RouteGraph, Shape, Step,
     World,
 };
+
+use crate::errors::value_error;
 
 /// East and north.
 type Place = (i64, i64);
@@ -17,10 +18,6 @@ type Told = (String, String, String, u32);
 type Seen = (String, &'static str, i64, i64, [(Place, bool); 2]);
 /// Places, legs and arrivals.
 type Routes = (Vec<Place>, Vec<(usize, usize, u64)>, Vec<usize>);
-
-fn value_error(error: Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
 
 fn point((east, north): Place) -> Point {
     Point::new(east, north)

@@ -1,9 +1,10 @@
 //! Bindings for `worldboard.games`. Bad input is a `ValueError`, and arrays go out flat.
 
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use worldboard_games::{self as games, ACTIONS, Buttons, Error, Field, Policy};
+use worldboard_games::{self as games, ACTIONS, Buttons, Field, Policy};
+
+use crate::errors::value_error;
 
 type Flat<'py, T> = Bound<'py, PyArray1<T>>;
 type Names = Vec<&'static str>;
@@ -23,10 +24,6 @@ type Played<'py> = (
     [Flat<'py, f32>; 4],
     Flat<'py, bool>,
 );
-
-fn value_error(error: Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
 
 /// Of the games, policies, gameplay fields, actions and globals.
 #[pyfunction]

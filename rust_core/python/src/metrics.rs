@@ -7,11 +7,12 @@ use numpy::{
     Element, IntoPyArray, PyArray1, PyReadonlyArray, PyReadonlyArray2, PyReadonlyArray4,
     PyReadonlyArray5, PyUntypedArrayMethods,
 };
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_metrics::{
     self as metrics, CodePath, Error, Frames, Machine, Matrix, Region, Samples, Threads,
 };
+
+use crate::errors::value_error;
 
 type PyFrames<'py> = PyReadonlyArray4<'py, u8>;
 type PySamples<'py> = PyReadonlyArray5<'py, u8>;
@@ -20,16 +21,12 @@ type Curve<'py> = Bound<'py, PyArray1<f64>>;
 /// The code path, if one is forced, and threads.
 type How = (Option<String>, Threads);
 
-fn value_error(error: Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
-
 fn parts<'a, T: Element, D: Dimension, const N: usize>(
     array: &'a PyReadonlyArray<'_, T, D>,
 ) -> PyResult<(&'a [T], [usize; N])> {
     // `as_slice` also takes Fortran order, which would scramble the frames.
     if !array.is_c_contiguous() {
-        return Err(PyValueError::new_err("the array is not in C order"));
+        return Err(value_error("the array is not in C order"));
     }
     Ok((array.as_slice()?, array.shape().try_into()?))
 }
@@ -53,7 +50,7 @@ fn matrices<'a>(name: &'static str, arrays: &'a [PyMatrix]) -> PyResult<Vec<Matr
     let named = |(rollout, array): (usize, &'a PyMatrix)| {
         let (values, shape) = parts(array)?;
         Matrix::new(name, values, shape)
-            .map_err(|error| PyValueError::new_err(format!("rollout {rollout}: {error}")))
+            .map_err(|error| value_error(format!("rollout {rollout}: {error}")))
     };
     arrays.iter().enumerate().map(named).collect()
 }
@@ -73,7 +70,7 @@ fn run<T: Send>(
     work: impl FnOnce(Machine) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
     let path = path.map(|name| name.parse()).transpose();
-    let path = path.map_err(|error| PyValueError::new_err(format!("WORLDBOARD_SIMD: {error}")))?;
+    let path = path.map_err(|error| value_error(format!("WORLDBOARD_SIMD: {error}")))?;
     let path = path.unwrap_or_default();
     py.detach(|| work(Machine { path, threads }))
         .map_err(value_error)

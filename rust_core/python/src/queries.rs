@@ -8,9 +8,8 @@ use pyo3::types::{PyBytes, PyList, PyString};
 use worldboard_autumn::World;
 use worldboard_search::{self as search, Answer, Belief, Budget, Limit, Moves, Pattern};
 
-use crate::autumn::{AutumnWorld, raise, read_action};
-
-pyo3::import_exception!(worldboard.errors, InputError);
+use crate::autumn::{AutumnWorld, read_action};
+use crate::errors::{InputError, autumn_error};
 
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 const UNSEEN: &str = "mask";
@@ -79,7 +78,7 @@ fn read_moves(
         return Ok(Moves::all(world, horizon));
     };
     let actions = actions.iter().map(read_action).collect::<PyResult<_>>()?;
-    Moves::only(world, actions, horizon).map_err(raise)
+    Moves::only(world, actions, horizon).map_err(autumn_error)
 }
 
 fn side_of<'py>(items: &Bound<'py, PyAny>, side: usize) -> Option<Vec<Bound<'py, PyAny>>> {
@@ -224,7 +223,7 @@ impl PossibleStates {
         bounds: Bounds,
     ) -> PyResult<(Option<Self>, Option<&'static str>)> {
         let (py, action) = (action.py(), read_action(action)?);
-        self.origin.admit(action).map_err(raise)?;
+        self.origin.admit(action).map_err(autumn_error)?;
         let seen = read_pattern(&self.origin, grid, "the frame")?;
         let origin = Arc::clone(&self.origin);
         Ok(

@@ -1,9 +1,10 @@
 //! Bindings for the state metrics. Arrays are read in place, whatever their strides.
 
 use numpy::{PyReadonlyArray2, PyReadonlyArray3};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_metrics::{self as metrics, Machine};
+
+use crate::errors::value_error;
 
 enum States<'py> {
     Single(PyReadonlyArray3<'py, f32>),
@@ -41,7 +42,7 @@ fn entity_sums(
         (States::Double(x), States::Single(y)) => sums!(x, y),
         (States::Double(x), States::Double(y)) => sums!(x, y),
     }
-    .map_err(|error| PyValueError::new_err(error.to_string()))?;
+    .map_err(value_error)?;
     Ok((
         sums.distance,
         sums.entities,

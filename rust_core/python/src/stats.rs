@@ -1,9 +1,10 @@
 //! Bindings for `worldboard.stats`. Bad input is a `ValueError`.
 
 use numpy::{PyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use worldboard_stats::{self as stats, Aggregate, Bounds, Error, Resampling, Table, Threads};
+
+use crate::errors::value_error;
 
 /// Value, low and high.
 type Estimate = (f64, Option<f64>, Option<f64>);
@@ -11,10 +12,6 @@ type Estimate = (f64, Option<f64>, Option<f64>);
 type How = (usize, u64, String, Threads);
 /// Entry, value, rank, best, worst and tier.
 type Rank = (usize, f64, usize, usize, usize, usize);
-
-fn value_error(error: Error) -> PyErr {
-    PyValueError::new_err(error.to_string())
-}
 
 fn flat(found: stats::Estimate) -> Estimate {
     let (low, high) = found.interval.unzip();

@@ -3,6 +3,8 @@
 //! Every sum has a fixed order and every special function comes from `libm`, so that a seed gives
 //! the same bits on every machine and on any number of threads.
 
+#![forbid(unsafe_code)]
+
 mod aggregate;
 mod agreement;
 mod best;
