@@ -21,14 +21,15 @@ from worldboard._desktops import as_text
 from worldboard.errors import SubmissionError
 from worldboard.evidence import Record, Subject, verify, write_bundle
 from worldboard.judge._stand_in import StandIn
+from worldboard.publishing import gather, read_data
 from worldboard.sandboxes import pack_submission
 from worldboard.sandboxes._unpacker.build import read_instructions
 from worldboard.sandboxes._unpacker.copying import without_ignored
 from worldboard.sandboxes._unpacker.storage import Budget, keep
 from worldboard.sandboxes._unpacker.submission import examine
 from worldboard.sandboxes._unpacker.tree import File
-from worldboard.schemas import Outcome
-from worldboard.tracks import ImportOptions, get_track, track_for_data
+from worldboard.schemas import ImportOrder, Outcome, Recipe
+from worldboard.tracks import ImportOptions, get_track, track_for_data, unwatched
 from worldboard.tracks.state._storage import Label
 from worldboard.tracks.video._reading import read_predictions, read_with_truth
 from worldboard.tracks.video._rollouts import Shape
@@ -44,7 +45,7 @@ class Format:
     files: Callable[[], dict[str, bytes]]
     read: Callable[[Path], object]
     takes_zips: bool = True
-    """Otherwise the site unpacks it first."""
+    """Otherwise an import unpacks it first."""
     is_hashed: bool = False
     """Its text may not change."""
 
@@ -215,10 +216,20 @@ def test_however_it_is_saved_it_reads_as_the_clean_files_do(format, tmp_path):
         if format.is_hashed and way in ("Notepad", "PowerShell"):
             continue
         assert format.read(written(tmp_path / way, resaved(files))) == clean, way
+        on_windows = {name.replace("/", "\\"): data for name, data in resaved(files).items()}
+        (archive := tmp_path / "saved.zip").write_bytes(zipped(on_windows))
         if format.takes_zips:
-            on_windows = {name.replace("/", "\\"): data for name, data in resaved(files).items()}
-            (tmp_path / "saved.zip").write_bytes(zipped(on_windows))
-            assert format.read(tmp_path / "saved.zip") == clean, f"{way}, zipped"
+            assert format.read(archive) == clean, f"{way}, zipped"
+        else:
+            with gather(archive, ImportOrder()) as unpacked:
+                assert format.read(unpacked.data) == clean, f"{way}, zipped"
+
+
+def test_a_zip_with_the_spaces_that_macos_writes_is_titled_as_its_folder_is(tmp_path):
+    clip = {"Screen Recording 10.00.00\N{NARROW NO-BREAK SPACE}AM.mp4": film(0, 12)}
+    (tmp_path / "clips.zip").write_bytes(zipped(clip))
+    recipe = Recipe(settings="CONTEXT=2\nhorizon=4\nper-recording=1")
+    assert read_data(tmp_path / "clips.zip", recipe, unwatched)[1].title == "clips"
 
 
 @pytest.mark.parametrize(("name", "kind"), [("agent.py", "script"), ("Dockerfile", "source")])

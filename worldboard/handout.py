@@ -67,7 +67,7 @@ def zipped(files: Files) -> Iterator[bytes]:
 def read_dev_split(path: Path) -> tuple[Track, Dataset] | None:
     """From the `dev` download, even if unpacked or zipped again. None if it is something else."""
     try:
-        for folder in unwrapped(path):
+        for folder in unwrapped(path, past_data=False):
             if in_any_case(folder, *_INDEX.split("/")).is_file():
                 return _load(partial(_read_from, folder))
         if path.is_file() and zipfile.is_zipfile(path):

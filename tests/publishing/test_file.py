@@ -146,3 +146,12 @@ def test_each_line_of_a_template_works_with_its_hash_taken_off(track):
     assert parse_file(text.encode()).order.benchmark == "maze"
     order = parse_file(filled.encode()).order
     assert (order.hidden, order.total_quota, order.memory_mib) == (True, 50, 4096)
+
+
+def test_a_lone_folder_with_a_file_of_its_own_does_not_replace_the_data_beside_it(folder):
+    (folder / "benchmark.toml").write_text(FILE)
+    (folder.parent / "README.txt").touch()
+    with gather(folder.parent, ImportOrder()) as materials:
+        assert materials.order.benchmark == "maze"
+    (folder.parent / "walker.sexp").touch()
+    assert "lies too deep" in refusal(folder.parent)

@@ -65,7 +65,7 @@ def test_plan_is_read_however_it_was_saved_and_named(path, tmp_path, data):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ("", "no \\[research\\] table"),
+        ("", "a TOML file with a \\[research\\] table"),
         ("[research\n", "no valid TOML.*line 1"),
         ("runs = 2\n[research]", "'runs' outside"),
         ("[research]\nbudget_second = 5", "Did you mean `budget_seconds`"),

@@ -11,7 +11,7 @@ from tests.states.files import row, save
 from tests.video.test_importing_hub import hub  # noqa: F401
 from worldboard import states
 from worldboard.errors import DatasetError
-from worldboard.tracks import ImportOptions, Manifest, get_track, locate_data, track_for_data
+from worldboard.tracks import ImportOptions, Manifest, fetch_data, get_track, track_for_data
 from worldboard.tracks.state._storage import load
 
 SCENARIOS = ("dash", "halt")
@@ -202,7 +202,7 @@ def test_a_hub_id_downloads_only_what_is_scored(hub, tmp_path, usual):  # noqa: 
         for each in game_folder(tmp_path / "made").iterdir()
     }
     hub.repositories["lab/games"] = {**files, "data/drift/train.parquet": b"", "demo.mp4": b""}
-    dataset = imported(locate_data("lab/games"))
+    dataset = imported(fetch_data("lab/games"))
     assert hub.fetched == files.keys()
     assert (dataset.title, frozen(dataset)) == ("lab/games", frozen(usual))
 

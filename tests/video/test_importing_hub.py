@@ -14,7 +14,7 @@ from huggingface_hub import constants
 
 from tests.video.test_importing import SHORT, SPANS, WRIST, check, film, imported, lerobot
 from worldboard.errors import DatasetError
-from worldboard.tracks import locate_data
+from worldboard.tracks import fetch_data
 
 COMMIT = "c0ffee00" * 5
 _PATH = re.compile(r"(?:/api)?/datasets/([^/]+/[^/]+)(?:/(revision|tree|resolve)/([^/]+)/?(.*))?")
@@ -79,7 +79,7 @@ def hub(tmp_path, monkeypatch):
 @pytest.mark.parametrize("text", ["lab/arm", "hf://datasets/lab/arm@v3.0"])
 def test_a_hub_id_imports_with_only_the_camera_that_is_used(hub, text):
     hub.repositories["lab/arm"] = lerobot()
-    folder = locate_data(text)
+    folder = fetch_data(text)
     assert hub.fetched == {"meta/info.json"}
     check(imported(folder, **SHORT)[0], SPANS)
     assert not any(WRIST in name for name in hub.fetched)
@@ -87,19 +87,21 @@ def test_a_hub_id_imports_with_only_the_camera_that_is_used(hub, text):
 
 def test_a_large_data_set_is_sampled_from_a_few_of_its_files(hub):
     hub.repositories["lab/arm"] = lerobot([(10, 10)] * 12)
-    recordings, notes = imported(locate_data("lab/arm"), **SHORT, rollouts=12)
+    recordings, notes = imported(fetch_data("lab/arm"), **SHORT, rollouts=12)
     assert len(recordings) == 12 and "12 of 24 episodes" in notes
     assert sum(name.endswith(".mp4") for name in hub.fetched) == 8
 
 
 def test_plain_videos_on_the_hub_import(hub):
     hub.repositories["lab/clips"] = {"train/a.mp4": film(0, 30), "train/b.mp4": film(30, 30)}
-    check(imported(locate_data("lab/clips"), **SHORT)[0], [(0, 30), (30, 60)], has_actions=False)
+    check(imported(fetch_data("lab/clips"), **SHORT)[0], [(0, 30), (30, 60)], has_actions=False)
 
 
-def test_a_folder_wins_over_a_hub_id(hub, tmp_path):
-    (tmp_path / "lab" / "arm").mkdir(parents=True)
-    assert locate_data("lab/arm").resolve() == tmp_path / "lab" / "arm"
+def test_a_track_that_is_named_is_the_only_one_asked(hub):
+    hub.repositories["lab/arm"] = lerobot()
+    with pytest.raises(DatasetError, match="Download it, and give its folder"):
+        fetch_data("lab/arm", "worldtest")
+    assert hub.fetched == set()
 
 
 @pytest.mark.parametrize(
@@ -109,11 +111,11 @@ def test_a_folder_wins_over_a_hub_id(hub, tmp_path):
         ("lab/gated", "Accept its terms"),
         ("lab/faulty", "could not be fetched"),
         ("lab/text@v9", "no such revision"),
-        ("lab/text", "no meta/info.json and no videos"),
+        ("lab/text", "(?s)no format that can be fetched.*video: "),
         ("./lab/arm", "does not exist"),
     ],
 )
 def test_what_the_hub_cannot_give_is_explained(hub, text, cause):
     hub.repositories["lab/text"] = {"README.md": b""}
     with pytest.raises(DatasetError, match=cause):
-        locate_data(text)
+        fetch_data(text)

@@ -16,6 +16,7 @@ from typing import IO
 from worldboard._desktops import is_clutter, zip_name
 from worldboard.errors import DatasetError
 from worldboard.limits import MIB
+from worldboard.schemas.names import is_control
 
 MOST_FILES = 100_000
 
@@ -73,7 +74,7 @@ def parts_of(name: str) -> list[str]:
             f"{name[:120]!r} cannot be a path: it is past the limit of {_DEEPEST} folders deep. "
             "Move it up."
         )
-    if not path.isprintable():
+    if any(map(is_control, path)) and not any(map(is_clutter, parts)):
         raise DatasetError(f"{name[:120]!r} cannot be a path. Give it a plain, short name.")
     return parts
 

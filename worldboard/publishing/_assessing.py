@@ -197,7 +197,7 @@ class _Board:
     def _on_order(self, how_to_play: str) -> Reason:
         if len(self.trials) < 2:
             what = f"Only {self.trials[0][0].name} has" if self.trials else "Nothing has"
-            if sum(kit.baseline for kit in self._track.kits) < 2:
+            if len(self._track.baselines) < 2:
                 how_to_play = "Make a draft, and submit two agents of your own to it."
             return Reason(
                 points_to="cannot_tell",

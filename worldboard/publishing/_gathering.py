@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,26 +13,24 @@ from pydantic import ValidationError
 
 from worldboard.errors import DatasetError, InputError
 from worldboard.limits import Limits
-from worldboard.publishing import _archives
+from worldboard.publishing import _paths
 from worldboard.publishing._file import NAMES, BenchmarkFile, is_benchmark_file, read_file
+from worldboard.publishing._scratch import Scratch
 from worldboard.schemas import ImportOrder, Recipe
 from worldboard.tracks import (
     Dataset,
     Progress,
     Track,
-    all_tracks,
     fetch_data,
     get_track,
     import_options,
     track_for_data,
 )
 from worldboard.tracks._folders import files_under, list_folder, unwrapped
-from worldboard.tracks._hub import is_hub_id
 
 Reader = Callable[[bytes | None], Dataset]
 """With a secret, the episodes are hidden."""
 
-_LONGEST_NAME_BYTES = 200
 _NO_LIMIT = 2**62
 
 
@@ -72,7 +69,7 @@ class Materials:
         order, data = self.order, self.held_out if held_out and self.held_out else self.data
         if isinstance(data, str):
             with _blamed(self.file, "data", data):
-                data = fetch_data(data)
+                data = fetch_data(data, order.track)
         with _blamed(self.file, "track", order.track):
             track = _track_for(data, order.track)
         self.check(lambda part: import_options(track, part.runs, part.track_settings(), progress))
@@ -97,7 +94,7 @@ def gather(
     `path` there is only the hub. Raises InputError, in which files have the organiser's names.
     """
     with tempfile.TemporaryDirectory(prefix="worldboard-import-") as folder:
-        scratch = _Scratch(Path(folder), most_bytes, checkpoint)
+        scratch = Scratch(Path(folder), most_bytes, checkpoint)
         top = None
         try:
             if path is not None and uploaded_as is not None:
@@ -132,56 +129,12 @@ def with_limits(usual: Limits, recipe: Recipe) -> Limits:
         raise InputError(f"Correct '{fault['loc'][0]}': {fault['msg'].lower()}.") from None
 
 
-class _Scratch:
-    """Folders that stand in for the organiser's own."""
-
-    def __init__(self, root: Path, most_bytes: int, checkpoint: Callable[[], None]) -> None:
-        self._root, self._most_bytes, self._checkpoint = root, most_bytes, checkpoint
-        self._real_names: dict[Path, str] = {}
-
-    def place_for(self, real_name: str) -> Path:
-        """The end of the name is kept, as a track may tell a lone file by it."""
-        end = os.fsencode(Path(real_name).name)[-_LONGEST_NAME_BYTES:].decode(errors="ignore")
-        place = self._root / str(len(self._real_names)) / (end.lstrip(".") or "data")
-        place.parent.mkdir()
-        self._real_names[place] = self.unmasked(real_name)
-        return place
-
-    def unpack(self, archive: Path, name: str) -> Path:
-        place = self.place_for(name)
-        _archives.unpack(archive, place, self._most_bytes, self._checkpoint)
-        return place
-
-    def opened(self, path: Path) -> Path:
-        """An archive as a folder, unless it is a track's own format."""
-        if _archives.is_archive(path) and not any(each.recognises(path) for each in all_tracks()):
-            return self.unpack(path, str(path))
-        return path
-
-    def without(self, folder: Path, left_out: Path) -> Path:
-        """Links to all else that the folder holds, so that nothing of the organiser's is moved."""
-        real = folder.resolve()
-        view = here = self.place_for(str(folder if folder.name else real))
-        for name in left_out.resolve().relative_to(real).parts:
-            here.mkdir()
-            for entry in real.iterdir():
-                if entry.name != name:
-                    (here / entry.name).symlink_to(entry)
-            real, here = real / name, here / name
-        return view
-
-    def unmasked(self, text: str) -> str:
-        for place, name in self._real_names.items():
-            text = text.replace(str(place), name).replace(f"{place.parent} ", "The upload ")
-        return text
-
-
 def _materials(
     top: Path | None,
     given: ImportOrder,
     held_out: Path | None,
     beside: BenchmarkFile | None,
-    scratch: _Scratch,
+    scratch: Scratch,
     *,
     is_closed: bool,
 ) -> Materials:
@@ -192,9 +145,11 @@ def _materials(
 
     def located(key: str, text: str) -> Path | str:
         with _blamed(file, key, text):
-            found = _follow(base, text, is_closed=is_closed, is_whole=own is None and key == "data")
-            if found is None and not (key == "data" and _means_the_hub(base, text)):
-                raise _not_found(base, text, is_closed=is_closed)
+            found = _paths.follow(
+                base, text, is_closed=is_closed, is_whole=own is None and key == "data"
+            )
+            if found is None and not (key == "data" and _paths.means_the_hub(base, text)):
+                raise _paths.not_found(base, text, is_closed=is_closed)
         return text if found is None else scratch.opened(found)
 
     data: Path | str
@@ -224,7 +179,7 @@ def _materials(
 def _file_in(top: Path) -> Path | None:
     if not top.is_dir():
         return top if is_benchmark_file(top) else None
-    for folder in unwrapped(top):
+    for folder in unwrapped(top, past_data=False):
         if found := _files_named_so(folder):
             if len(found) > 1:
                 raise DatasetError(f"{folder} has {found[0].name} and {found[1].name}. Keep one.")
@@ -241,56 +196,6 @@ def _files_named_so(folder: Path) -> list[Path]:
     if not (folder.is_dir() and os.access(folder, os.R_OK)):
         return []
     return [each for each in list_folder(folder) if each.name.lower() in NAMES and each.is_file()]
-
-
-def _follow(base: Path | None, text: str, *, is_closed: bool, is_whole: bool) -> Path | None:
-    """With `is_whole`, the path may name `base` itself: the upload of a file that came beside."""
-    if base is None:
-        return None
-    if is_closed:
-        parts = _archives.parts_of(text)
-    else:
-        typed = Path(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
-        base, parts = base / typed.anchor, list(typed.parts[bool(typed.anchor) :])
-    # Archives are often made with one folder around everything.
-    for folder in unwrapped(base) if is_closed and base.is_dir() else [base]:
-        if found := _descend(folder, parts):
-            return found
-    own_names = {_plain(base.name), _plain(base.name.partition(".")[0])}
-    return base if is_whole and parts and _plain(parts[-1]) in own_names else None
-
-
-def _descend(folder: Path, parts: list[str]) -> Path | None:
-    for part in parts:
-        if not os.path.exists(folder / part):  # noqa: PTH110
-            alike = [each for each in list_folder(folder) if _plain(each.name) == _plain(part)]
-            if len(alike) != 1:
-                return None
-            part = alike[0].name
-        folder /= part
-    return folder
-
-
-def _plain(name: str) -> str:
-    """Equal for names that Windows or macOS take for one."""
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def _means_the_hub(base: Path | None, text: str) -> bool:
-    """A slip in the name of a folder that is here should not go out to the hub."""
-    here = [] if base is None or not base.is_dir() else unwrapped(base)
-    return is_hub_id(text) and not any(_descend(each, text.split("/")[:1]) for each in here)
-
-
-def _not_found(base: Path | None, text: str, *, is_closed: bool) -> DatasetError:
-    if base is None:
-        return DatasetError(f"{text[:120]!r} did not come with it. Upload it as a zip or tar.")
-    names = ", ".join(each.name for each in list_folder(base)[:8]) or "nothing"
-    start = "inside it" if is_closed else "from there"
-    return DatasetError(
-        f"{base if base.name else 'This folder'} has no folder {text[:120]!r}. It has: {names}. "
-        f"Give the path {start}."
-    )
 
 
 def _track_for(data: Path, name: str | None) -> Track:

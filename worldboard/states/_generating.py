@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from worldboard._cores import usable_cores
 from worldboard.errors import ConflictError, DatasetError, InputError
 from worldboard.states._drawing import USUAL, check_game, draw, seed
 from worldboard.states._reading import opened
@@ -54,7 +55,7 @@ def generate(
         write(folder / f"{split}.parquet", played(split), metadata={_RECIPE: recipe})
 
     # Compressing costs more than playing, so threads share out files rather than episodes.
-    with ThreadPoolExecutor(min(len(USUAL), os.cpu_count() or 1)) as pool:
+    with ThreadPoolExecutor(min(len(USUAL), usable_cores())) as pool:
         try:
             for written in as_completed([pool.submit(write_split, split) for split in episodes]):
                 written.result()

@@ -36,7 +36,8 @@ from worldboard.tracks._dataset import (
     draw_seed,
 )
 from worldboard.tracks._files import FileSubmissions
-from worldboard.tracks._imports import fetch_data, import_options, locate_data
+from worldboard.tracks._hub import is_hub_id
+from worldboard.tracks._imports import fetch_data, import_options
 from worldboard.tracks._registry import (
     all_tracks,
     find_shipped,
@@ -111,7 +112,7 @@ __all__ = [
     "import_options",
     "inheritance_at",
     "inheritance_of",
-    "locate_data",
+    "is_hub_id",
     "shipped_benchmarks",
     "track_for_data",
     "unwatched",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from worldboard._desktops import is_clutter
 from worldboard.errors import DatasetError
 
 _MOST_WRAPPING_FOLDERS = 3
+_NOTE = re.compile(r"(?i)(read_?me|licen[cs]e|notice|citation)\b.*|.*\.(md|pdf)")
 
 
 def is_ignored(name: str) -> bool:
@@ -43,12 +45,18 @@ def list_folder(folder: Path, suffix: str = "") -> list[Path]:
     ]
 
 
-def unwrapped(path: Path) -> Iterator[Path]:
-    """The path, and then each folder that it merely wraps. Raises DatasetError."""
+def unwrapped(path: Path, *, past_data: bool = True) -> Iterator[Path]:
+    """The path, and then each folder that it merely wraps. Raises DatasetError.
+
+    Without `past_data`, a folder that holds any file but a README or the like wraps nothing.
+    """
     yield path
     for _ in range(_MOST_WRAPPING_FOLDERS):
-        folders = [entry for entry in list_folder(path) if entry.is_dir()]
+        entries = list_folder(path)
+        folders = [entry for entry in entries if entry.is_dir()]
         if len(folders) != 1:
+            return
+        if not (past_data or all(it in folders or _NOTE.fullmatch(it.name) for it in entries)):
             return
         yield (path := folders[0])
 
@@ -57,8 +65,13 @@ def in_any_case(folder: Path, *names: str) -> Path:
     """The path as Windows and macOS would find it. It need not exist. Raises DatasetError."""
     for name in names:
         entries = [] if os.path.lexists(folder / name) else list_folder(folder)
-        folder = next((e for e in entries if e.name.lower() == name.lower()), folder / name)
+        folder = next((e for e in entries if folded(e.name) == folded(name)), folder / name)
     return folder
+
+
+def folded(name: str) -> str:
+    """Equal for names that Windows or macOS take for one."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def naturally(name: str) -> str:

@@ -11,11 +11,14 @@ from worldboard.tracks._folders import in_any_case, unwrapped
 
 
 def has_plan(path: Path, table: str) -> bool:
-    """Whether it is a file with this table, or a folder with TABLE.toml."""
+    """Whether it is a file with this table, or is or holds TABLE.toml."""
     if path.is_dir():
         return _plan_in(path, table).is_file()
-    heading = rf"""^\s*\[\s*["']?{table}["']?\s*\]"""
-    return path.is_file() and bool(re.search(heading, as_text(_toml.head_of(path)), re.MULTILINE))
+    if not path.is_file():
+        return False
+    heading = rf"""(?im)^\s*\[\s*["']?{table}["']?\s*(\]|$)"""
+    is_named_so = path.name.lower() == f"{table}.toml"
+    return is_named_so or bool(re.search(heading, as_text(_toml.head_of(path))))
 
 
 def read_plan(path: Path, table: str) -> dict[str, Any]:

@@ -151,6 +151,11 @@ class Track(ABC):
     judge_packages: Sequence[str] = ()
     """What its judge imports beyond numpy and pydantic, by top-level name, such as "PIL"."""
 
+    @property
+    def baselines(self) -> list[Kit]:
+        """The kits that a board gets unasked."""
+        return [kit for kit in self.kits if kit.baseline]
+
     def kit(self, name: str) -> Kit:
         """Raises NotFoundError."""
         for kit in self.kits:
@@ -160,7 +165,7 @@ class Track(ABC):
         raise NotFoundError(f"Track {self.name} has no kit {name!r}. Use one of: {known}.")
 
     def fetch(self, name: str) -> Path | None:
-        """Download the data set with this hub id. None if it is no id. Raises DatasetError."""
+        """Download this hub id's data set. None if it is not this track's. Raises DatasetError."""
         return None
 
     def recognises(self, path: Path) -> bool:

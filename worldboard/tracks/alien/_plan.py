@@ -45,7 +45,7 @@ SETTINGS = settings_of(Plan)
 
 
 def recognises(path: Path) -> bool:
-    return has_plan(path, _TABLE) or (path.is_file() and path.name.lower() == f"{_TABLE}.toml")
+    return has_plan(path, _TABLE)
 
 
 def read(path: Path, settings: Mapping[str, object]) -> Plan:

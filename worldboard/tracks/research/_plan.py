@@ -41,7 +41,7 @@ class Plan:
 
 
 def recognises(path: Path) -> bool:
-    return (path.is_file() and path.suffix.lower() == ".toml") or has_plan(path, _TABLE)
+    return has_plan(path, _TABLE)
 
 
 def read(path: Path | None, settings: Mapping[str, str]) -> Plan:

@@ -2,23 +2,17 @@
 
 from pathlib import Path
 
-from worldboard.errors import DatasetError
 from worldboard.tracks._hub import Snapshot
 from worldboard.tracks.video._importing._files import Files, in_order, is_info, is_video
 
 
 def fetch(hub_id: str) -> Path | None:
-    """Its folder in the cache, or None if it is no hub id. Raises DatasetError."""
+    """Its folder in the cache, or None if it is no hub id or has no videos. Raises DatasetError."""
     if not (snapshot := Snapshot.named(hub_id)):
         return None
     names = in_order(snapshot.names())
     first = next(filter(is_info, names), None) or next(filter(is_video, names), None)
-    if first is None:
-        raise DatasetError(
-            f"The hub's data set {snapshot.repository} has no meta/info.json and no videos, nor "
-            "game states beside a meta.json. Give a LeRobot v3.0 data set, or one of plain videos."
-        )
-    return snapshot.folder_with(first)
+    return None if first is None else snapshot.folder_with(first)
 
 
 def files_of(path: Path) -> Files:

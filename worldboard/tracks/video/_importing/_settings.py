@@ -44,7 +44,7 @@ class Settings:
 
     @classmethod
     def parse(cls, given: Mapping[str, str]) -> "Settings":
-        texts = {name.lower().replace("-", "_"): str(text).strip() for name, text in given.items()}
+        texts = {name: str(text).strip() for name, text in given.items()}
         check_names(texts, SETTINGS)
         width, height = _size(texts["size"]) if "size" in texts else (None, None)
         actions = _columns(texts["actions"]) if "actions" in texts else None

@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from queue import SimpleQueue
 
+from worldboard._cores import usable_cores
 from worldboard.errors import DatasetError, PlatformError
 from worldboard.tracks import Progress
 from worldboard.tracks.worldtest._generator._order import Order
@@ -24,7 +25,7 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 
 def fill_all(orders: Sequence[Order], progress: Progress) -> list[bytes]:
     """Each order's file. Raises the DatasetError of the first order that has one."""
-    count = min(_cores(), len(orders) // _ORDERS_WORTH_A_WORKER)
+    count = min(usable_cores(), len(orders) // _ORDERS_WORTH_A_WORKER)
     idle: SimpleQueue[_Worker] = SimpleQueue()
 
     def fill_elsewhere(order: Order) -> bytes:
@@ -51,12 +52,6 @@ def fill_all(orders: Sequence[Order], progress: Progress) -> list[bytes]:
             files.append(file)
             progress(len(files), len(orders))
     return files
-
-
-def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 class _Worker:
