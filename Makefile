@@ -65,7 +65,7 @@ programs:
 	@tools/install-programs serve
 
 .venv/.packages: requirements.lock | programs
-	test -x $(BIN)/python || uv venv --python '>=3.11' .venv
+	test -x $(BIN)/python || uv venv --seed --python '>=3.11' .venv
 	uv pip sync --quiet --compile-bytecode --require-hashes requirements.lock
 	@touch $@
 

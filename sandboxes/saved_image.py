@@ -13,6 +13,7 @@ from typing import IO
 import zstandard
 
 from worldboard.errors import SubmissionError
+from worldboard.sandboxes._unpacker.config import platform_of
 
 _REFERENCE = re.compile(
     r"(?P<repository>([\w.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*)(?<!/)"
@@ -29,11 +30,20 @@ class LocalImage:
     id: str
     size: int
     """About that of its archive, before compression."""
+    platform: str
 
     @property
     def name(self) -> str:
         """For a board."""
         return self.reference.rpartition("/")[2].partition("@")[0].removesuffix(":latest")[:100]
+
+    def check_platform(self, machine: str | None) -> None:
+        """Against a site's kind of processor, if it is known. Raises SubmissionError."""
+        if machine and self.platform != (needed := platform_of(machine)):
+            raise SubmissionError(
+                f"{self.reference} is built for {self.platform}, and the site runs {needed}. Build "
+                f"it with `docker build --platform {needed}`. To send it as it is, add --no-check."
+            )
 
     def save(self, destination: Path, on_progress: Callable[[int, int], None]) -> None:
         """The same bytes each time and under any tag, so that a site knows a repeat."""
@@ -67,7 +77,8 @@ def find_image(name: str) -> LocalImage:
     # Docker would take a short name such as `add` for the start of an id.
     reference = name if named["version"] or _ID.fullmatch(name) else f"{name}:latest"
     no_path = f"{name} does not exist as a file or folder"
-    command = ["docker", "image", "inspect", "--format", "{{.Id}} {{.Size}}", reference]
+    fields = "{{.Id}} {{.Size}} {{.Os}}/{{.Architecture}}"
+    command = ["docker", "image", "inspect", "--format", fields, reference]
     try:
         answer = subprocess.run(command, capture_output=True, timeout=_ANSWER_SECONDS)
     except FileNotFoundError:
@@ -78,8 +89,8 @@ def find_image(name: str) -> LocalImage:
     except subprocess.TimeoutExpired:
         raise SubmissionError(f"{no_path}, and Docker does not answer. Restart it.") from None
     if answer.returncode == 0:
-        id, size = answer.stdout.decode().split()
-        return LocalImage(reference, id, int(size))
+        id, size, platform = answer.stdout.decode().split()
+        return LocalImage(reference, id, int(size), platform)
     said = _last_line(answer.stderr)
     if re.search(r"(?i)no such (image|object)|not known|invalid reference", said):
         raise SubmissionError(

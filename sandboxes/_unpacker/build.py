@@ -47,7 +47,10 @@ class _Stage:
 def read_instructions(dockerfile: Blob) -> list[Instruction]:
     if dockerfile.size > _MAX_DOCKERFILE_BYTES:
         raise SubmissionError("The Dockerfile is larger than 1 MiB. Move its data into files.")
-    return list(parse(as_text(dockerfile.read(MIB))))
+    instructions = list(parse(as_text(dockerfile.read(MIB))))
+    if all(each.keyword != "FROM" for each in instructions):
+        raise SubmissionError(f"The Dockerfile has no FROM. Start it with FROM {RUNTIME}.")
+    return instructions
 
 
 def build(
@@ -60,8 +63,7 @@ def build(
             builder.carry_out(instruction)
         except SubmissionError as error:
             raise SubmissionError(f"{instruction.place}: {error}") from None
-    if builder.stage is None:
-        raise SubmissionError(f"The Dockerfile has no FROM. Start it with FROM {RUNTIME}.")
+    assert builder.stage is not None
     return builder.stage.root, builder.stage.config
 
 

@@ -14,10 +14,17 @@ from worldboard.sandboxes._unpacker.tree import File, Folder, show, split
 from worldboard.sandboxes._unpacker.wire import DEFAULT_PATH, MOUNT_POINTS, Launch
 
 _ARCHITECTURES = {"x86_64": "amd64", "aarch64": "arm64", "armv7l": "arm", "i686": "386"}
-PLATFORM = f"linux/{_ARCHITECTURES.get(platform.machine(), platform.machine())}"
 _ELF_HEADER = struct.Struct("<32xQ14xHH")
 _ELF_SEGMENT = struct.Struct("<I4xQ")
 _ELF_INTERPRETER = 3
+
+
+def platform_of(machine: str) -> str:
+    """As Docker names it."""
+    return f"linux/{_ARCHITECTURES.get(machine, machine)}"
+
+
+PLATFORM = platform_of(platform.machine())
 _HOSTS = b"127.0.0.1 localhost sandbox\n::1 localhost\n"
 
 

@@ -83,3 +83,13 @@ def test_broken_file_is_named_and_kept_and_not_quoted(command, hosted, stored, t
     assert str(stored) in said and "delete it" in said and "wb_secret" not in said
     assert stored.read_text() == text
     assert "ada at" in command("whoami", url=hosted.url, token=hosted.token("ada"))
+
+
+def test_a_mistyped_host_or_proxy_is_named(command, hosted, monkeypatch):
+    assert "is no address" in command("login", "example..invalid")
+    monkeypatch.setenv("ALL_PROXY", "socks://ada:secret@127.0.0.1:1")
+    said = command("leaderboard", "maze", url=hosted.url)
+    assert "ALL_PROXY" in said and "secret" not in said
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    assert "Error" not in command("leaderboard", "maze", url=hosted.url)

@@ -58,6 +58,7 @@ def test_a_file_goes_by_its_whole_name_as_in_the_browser(as_user):
     ("files", "cause"),
     [
         ({"agent.py": BROKEN}, "agent.py, line 3"),
+        ({"Dockerfile": b"CMD sh"}, "has no FROM"),
         ({"a.py": AGENT, "b.py": AGENT}, "no agent.py, Dockerfile or image"),
         ({"agent.py": AGENT, "weights": secrets.token_bytes(3 * 2**20)}, "limit of 2 MiB"),
     ],
@@ -140,6 +141,14 @@ def test_local_image_is_sent_by_name_and_known_again_under_another_tag(as_user, 
     assert f"Docker has no image {image}:v3" in as_user("submit", "maze", f"{image}:v3")
     write_files({"agent.py": AGENT}, Path(image))
     assert "a Python agent" in as_user("submit", "maze", image, "--check-only")
+
+
+def test_local_image_for_another_processor_is_refused_before_it_is_saved(
+    as_user, image, monkeypatch
+):
+    monkeypatch.setattr("platform.machine", lambda: "armv7l")
+    said = as_user("submit", "maze", f"{image}:v2")
+    assert "docker build --platform linux/arm`" in said and "Saving" not in said
 
 
 def test_name_that_is_no_path_says_what_was_looked_for(as_user, monkeypatch, tmp_path):

@@ -80,6 +80,8 @@ def leaderboard(
             _write(
                 client.export(benchmark, suffix, version=board.version, view=view, top=top), file
             )
+    if board.stale and suffix is not None:
+        say("This view is being ranked again, so entries may be missing. Ask again in a moment.")
     show_cautions(cautions)
 
 

@@ -163,8 +163,7 @@ def _publish(
     else:
         report(made, is_new, with_terms=bool(order.terms().model_fields_set))
     if order.baselines and (made.state == "draft" or not draft):
-        kits = [kit for kit in candidate.track.kits if kit.baseline]
-        queued = queue_baselines(site, made.slug, made.version, kits)
+        queued = queue_baselines(site, made.slug, made.version)
         say(f"Baselines queued: {', '.join(queued) or 'none'}.")
 
 

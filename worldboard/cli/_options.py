@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from worldboard._cores import usable_cores
 from worldboard.errors import InputError
 
 if TYPE_CHECKING:
@@ -150,4 +151,4 @@ def changed_limits(limits: "Limits", **given: float | None) -> "Limits":
 
 def cores() -> int:
     """How many episodes to play at once by default. Each may take its full limit of memory."""
-    return min(len(os.sched_getaffinity(0)), 8)
+    return min(usable_cores(), 8)

@@ -1,6 +1,7 @@
 """An organiser's commands. They work on the site's own storage, whether or not it is running."""
 
 import signal
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -115,14 +116,18 @@ def _make_shipped(
     site: "Site", slug: str, *, draft: bool, seal: bool, sealed_from: Path | None
 ) -> None:
     from worldboard.cli._progress import progress_of
-    from worldboard.schemas import Recipe
+    from worldboard.publishing import gather
+    from worldboard.schemas import ImportOrder, Recipe
     from worldboard.store.versions import drafting
     from worldboard.worker import queue_baselines
 
     recipe = Recipe(seal=seal)
-    with progress_of(f"Making the tasks of {slug}") as progress:
+    with (
+        gather(sealed_from, ImportOrder()) if sealed_from else nullcontext() as materials,
+        progress_of(f"Making the tasks of {slug}") as progress,
+    ):
         source = drafting.from_shipped(slug, progress)
-        held_out = drafting.from_path(sealed_from, recipe, progress) if sealed_from else None
+        held_out = drafting.Source(*materials.reader(progress)) if materials else None
         candidate = drafting.make(site, slug, source, recipe, held_out)
     made, is_new = drafting.publish(site, candidate, recipe, draft=draft)
     queue_baselines(site, slug, made.version)

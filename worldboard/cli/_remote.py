@@ -106,7 +106,8 @@ def submit(
         elif model is not None and not check_only:
             receipt = client.submit_model(benchmark, model, chosen, name, **how)
         if receipt is None:
-            (say if as_json else print)("No fault was found, and nothing was sent.")
+            left = "" if path else f" The site checks the {'model' if model else 'image'} itself."
+            (say if as_json else print)(f"No fault was found, and nothing was sent.{left}")
             return
         say(f"{_outcome_of(receipt)}: {page_of(client, receipt)}")
         if wait:
@@ -176,6 +177,8 @@ def _hand_in(
     source = find_source(given)
     if name is None:
         name = default_name(source) if isinstance(source, Path) else source.name
+    if destination is not None and not isinstance(source, Path):
+        source.check_platform(destination.caller.machine)
     with as_one_file(source) as upload:
         if destination is not None:
             destination.check_size(upload.stat().st_size)

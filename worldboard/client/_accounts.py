@@ -39,7 +39,7 @@ class AccountCalls(Connection):
         return self._call(TokenList, "DELETE", f"{_tokens_of(user_id)}/{token_id}").items
 
     def teams(self) -> list[TeamInfo]:
-        return self._teams("GET", "teams")
+        return self._get(TeamList, route("teams")).items
 
     def create_team(self, name: str) -> list[TeamInfo]:
         return self._teams("POST", "teams", json={"name": name})

@@ -50,7 +50,14 @@ class Connection:
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError("The token holds characters that no token has. Copy it again.")
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
-        self._http = httpx.Client(base_url=self.url, headers=headers, timeout=timeout)
+        try:
+            self._http = httpx.Client(base_url=self.url, headers=headers, timeout=timeout)
+        except (ValueError, httpx.InvalidURL):
+            # Its own words would quote the proxy's password.
+            raise InputError(
+                "A proxy in ALL_PROXY, HTTP_PROXY, HTTPS_PROXY or NO_PROXY cannot be used. Give "
+                "an address that starts with http://, https:// or socks5://, or unset it."
+            ) from None
 
     def close(self) -> None:
         self._http.close()
@@ -137,10 +144,16 @@ class Connection:
         return detail
 
     def _not_ours(self, response: httpx.Response) -> str:
-        moved = f" to {response.headers['location']}" if response.has_redirect_location else ""
+        answered = f"{self.url} answered {response.status_code} {response.reason_phrase}"
+        if moved := response.next_request:
+            site = str(moved.url).partition("/api/v1")[0].partition("/healthz")[0]
+            return (
+                f"{answered}, which leads to {moved.url}. If the site is there, give {site} to "
+                "`worldboard login`, or put it in WORLDBOARD_URL."
+            )
         return (
-            f"{self.url} answered {response.status_code} {response.reason_phrase}{moved}, and not "
-            "as Worldboard does. Check WORLDBOARD_URL."
+            f"{answered}, and not as Worldboard does. Check the address, from `worldboard login` "
+            "or WORLDBOARD_URL."
         )
 
 

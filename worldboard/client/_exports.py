@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from worldboard.client._connection import route
 from worldboard.client._reading import Reader
 from worldboard.errors import InputError
-from worldboard.schemas import View
+from worldboard.schemas import BoardHead, View
 from worldboard.schemas.scores import ScoreTables
 
 _THE_BOARD = View()
@@ -72,6 +72,7 @@ class ExportCalls(Reader):
         are shuffled, or one column holds each run's mean: see `ScoreTables.arrangement`.
         """
         found = self.scores(slug, version, view, top=top)
+        warn_if_stale(found)
         if found.over == "runs" and found.arrangement == "shuffled":
             warnings.warn(
                 f"The tasks of one {found.unit} of {slug} rise and fall together, which these "
@@ -81,6 +82,16 @@ class ExportCalls(Reader):
             )
         tables = (np.array(entry.scores, dtype=np.float64) for entry in found.entries)
         return dict(zip(found.labels, tables, strict=True))
+
+
+def warn_if_stale(board: BoardHead) -> None:
+    """For what has no field that says so."""
+    if board.stale:
+        warnings.warn(
+            f"This view of {board.benchmark} is being ranked again, so entries may be missing. "
+            "Ask again in a moment.",
+            stacklevel=3,
+        )
 
 
 def suffix_of(format: str) -> str:

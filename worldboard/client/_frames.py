@@ -4,10 +4,10 @@ import io
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from worldboard.client._exports import ExportCalls
+from worldboard.client._exports import ExportCalls, warn_if_stale
 from worldboard.client._results import ResultCalls
 from worldboard.errors import WorldboardError
-from worldboard.schemas import Submission, View
+from worldboard.schemas import BoardHead, Submission, View
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -32,7 +32,7 @@ class _NoPandas(WorldboardError, ImportError):
 
 
 class FrameCalls(ExportCalls, ResultCalls):
-    """These need `pip install worldboard[frames]`. An empty frame has its columns too."""
+    """These need `pip install 'worldboard[frames]'`. An empty frame has its columns too."""
 
     def leaderboard_frame(
         self,
@@ -49,6 +49,7 @@ class FrameCalls(ExportCalls, ResultCalls):
 
         content = self.export(slug, "parquet", version=version, view=view, top=top)
         table = pq.ParquetFile(io.BytesIO(content)).read()
+        warn_if_stale(BoardHead.model_validate_json(table.schema.metadata[b"board"]))
         # Or the row of people, which has no rank, would make floats of all ranks.
         nullable = {pa.int64(): pandas.Int64Dtype(), pa.bool_(): pandas.BooleanDtype()}
         return table.to_pandas(types_mapper=nullable.get)
@@ -63,6 +64,7 @@ class FrameCalls(ExportCalls, ResultCalls):
     ) -> "DataFrame":
         """A row for each entry and task, with the mean of its runs. `entry` is a unique name."""
         pandas, found = _pandas(), self.scores(slug, version, view, top=top)
+        warn_if_stale(found)
         rows = [
             (label, entry.name, entry.team, entry.submission, column.task, column.family, score)
             for label, entry in zip(found.labels, found.entries, strict=True)
@@ -94,6 +96,6 @@ def _pandas() -> ModuleType:
     try:
         import pandas
     except ImportError as error:
-        raise _NoPandas("Data frames need pandas. Run: pip install worldboard[frames]") from error
+        raise _NoPandas("Data frames need pandas. Run: pip install 'worldboard[frames]'") from error
     module: ModuleType = pandas
     return module

@@ -26,8 +26,12 @@ def site_address(url: str) -> str:
     url = url.strip()
     try:
         parsed = httpx.URL(url if "://" in url else f"http://{url}")
-    except httpx.InvalidURL as error:
-        raise InputError(f"{url!r} is no address ({error}). Check WORLDBOARD_URL.") from None
+        # Or looking the name up would raise this, which httpx lets through.
+        parsed.raw_host.decode().encode("idna")
+    except (httpx.InvalidURL, UnicodeError) as error:
+        raise InputError(
+            f"{url!r} is no address ({error}). Correct it, in the command or in WORLDBOARD_URL."
+        ) from None
     return str(parsed).rstrip("/")
 
 

@@ -75,7 +75,7 @@ class OrganiserCalls(Connection):
             self.imports()
             return self._call(DataImport, "POST", route("imports"), files=form)
 
-    def draft_from_dry_run(self, import_id: int, *, baselines: bool = False) -> DataImport:
+    def draft_from_dry_run(self, import_id: int, *, baselines: bool | None = None) -> DataImport:
         """Order the draft that a dry run tried, with no second upload."""
         path = route("imports", str(import_id), "draft")
         return self._call(DataImport, "POST", path, json={"baselines": baselines})

@@ -14,13 +14,14 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from worldboard import publishing
+from worldboard._plurals import counted
 from worldboard.errors import InputError, NotFoundError
 from worldboard.evidence import Record
 from worldboard.gateway import Config, Gateway, MemoryLedger, Outage
 from worldboard.handout import read_dev_split
 from worldboard.local._dev_cache import dev_split
 from worldboard.local._records import Records
-from worldboard.sandboxes import Backend, Image, open_backend, pack_submission
+from worldboard.sandboxes import Backend, Image, open_backend, packed
 from worldboard.sandboxes.relay import Entrant, Relay, naming_both_kinds, pieces_of
 from worldboard.schemas import Outcome, Recipe
 from worldboard.tracks import (
@@ -38,7 +39,7 @@ def load_benchmark(name_or_path: str, recipe: Recipe, progress: Progress) -> tup
     for track, shipped in shipped_benchmarks():
         if shipped.slug == name_or_path:
             _check_unchanged(name_or_path, track, recipe)
-            return track, dev_split(track, shipped, progress)
+            return track, _first_runs(dev_split(track, shipped, progress), recipe.runs)
     path = Path(name_or_path)
     if not path.exists():
         known = ", ".join(shipped.slug for _, shipped in shipped_benchmarks())
@@ -48,14 +49,26 @@ def load_benchmark(name_or_path: str, recipe: Recipe, progress: Progress) -> tup
             "`worldboard download --dev` wrote."
         )
     if downloaded := read_dev_split(path):
-        _check_unchanged(name_or_path, downloaded[0], recipe)
-        return downloaded
+        track, dataset = downloaded
+        _check_unchanged(name_or_path, track, recipe)
+        return track, _first_runs(dataset, recipe.runs)
     return publishing.read_data(path, recipe, progress)
 
 
 def _check_unchanged(name: str, track: Track, recipe: Recipe) -> None:
     if recipe.settings or (recipe.runs is not None and not track.takes_runs):
         raise InputError(f"The episodes of {name} are fixed. Leave out --set and --runs.")
+
+
+def _first_runs(dataset: Dataset, runs: int | None) -> Dataset:
+    if runs is None:
+        return dataset
+    if runs > (most := 1 + max(episode.run for episode in dataset.episodes)):
+        raise InputError(
+            f"{dataset.title} has {counted(most, 'run')} of each task, and no more can be drawn. "
+            f"Leave out --runs, or give at most {most}."
+        )
+    return replace(dataset, episodes=[each for each in dataset.episodes if each.run < runs])
 
 
 def narrowed(dataset: Dataset, patterns: Sequence[str]) -> Dataset:
@@ -149,13 +162,12 @@ def own_backend() -> Iterator[Backend]:
 
 @contextmanager
 def _prepared(submission: Path, manifest: Manifest) -> Iterator[tuple[Backend, Entrant]]:
-    with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
-        upload = submission
-        if not submission.is_file():
-            upload = Path(folder) / "upload"
-            pack_submission(submission, upload)
-        with own_backend() as backend:
-            yield backend, _entrant(backend, upload, manifest, Path(folder))
+    with (
+        packed(submission) as upload,
+        tempfile.TemporaryDirectory(prefix="worldboard-") as folder,
+        own_backend() as backend,
+    ):
+        yield backend, _entrant(backend, upload, manifest, Path(folder))
 
 
 def _entrant(backend: Backend, upload: Path, manifest: Manifest, folder: Path) -> Entrant:
