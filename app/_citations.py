@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from flask import url_for
 
+from worldboard.app._security import public_url
 from worldboard.app._tex import escaped
 from worldboard.schemas import Citation, Standing
 from worldboard.schemas.notation import interval, ranks, score
@@ -12,8 +13,8 @@ from worldboard.schemas.notation import interval, ranks, score
 def cite(standing: Standing) -> Citation:
     id, sealed = standing.submission, "true" if standing.view.sealed else None
     # Not the board, where a better submission of the same name may take this one's place.
-    url = url_for("submissions.submission", id=id, _external=True)
-    badge_url = url_for("citations_api.get_badge", id=id, sealed=sealed, _external=True)
+    url = public_url(url_for("submissions.submission", id=id))
+    badge_url = public_url(url_for("citations_api.get_badge", id=id, sealed=sealed))
     title = f"{standing.name} on {board_name(standing)}"
     year, note = standing.submitted_at.year, _note(standing)
     fields = {

@@ -12,7 +12,7 @@ from flask import current_app, request, session, url_for
 from joserfc.errors import JoseError
 
 from worldboard.app._current import current_site
-from worldboard.app._security import public_root
+from worldboard.app._security import public_url
 from worldboard.errors import InputError, NotFoundError, WorldboardError
 from worldboard.store.identity.identities import Identity
 
@@ -35,7 +35,7 @@ class ProviderError(WorldboardError):
 
 def depart(purpose: Mapping[str, str | None]) -> str:
     """The address to send the browser to. Raises NotFoundError or ProviderError."""
-    callback = public_root() + url_for("provider.come_back").removeprefix(request.script_root)
+    callback = public_url(url_for("provider.come_back"))
     with _reached() as provider:
         trip = provider.create_authorization_url(callback)
     address: str = trip.pop("url")

@@ -62,6 +62,11 @@ def public_root() -> str:
     return current_site().settings.public_url or request.url_root.rstrip("/")
 
 
+def public_url(path: str) -> str:
+    """Of what `url_for` gave."""
+    return public_root() + path.removeprefix(request.script_root)
+
+
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
     if request.is_secure:

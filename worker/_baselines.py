@@ -3,14 +3,16 @@
 import logging
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from worldboard.sandboxes import pack_submission
 from worldboard.sandboxes.starter import write_files
 from worldboard.store import Site
 from worldboard.store.submitting import intake
-from worldboard.tracks import Kit, find_shipped
+from worldboard.store.versions import benchmarks
+from worldboard.tracks import Kit, get_track
 
 log = logging.getLogger("worldboard")
 
@@ -18,16 +20,21 @@ log = logging.getLogger("worldboard")
 def queue_baselines(
     site: Site, slug: str, number: int, kits: Sequence[Kit] | None = None
 ) -> list[str]:
-    """By default, those that a shipped benchmark runs unasked. Gives the names of the new ones."""
+    """By default, the track's baselines. Gives the names of the new ones."""
     if kits is None:
-        kits = [kit for kit in find_shipped(slug)[0].kits if kit.baseline]
+        kits = get_track(benchmarks.get_any(site, slug, number).track).baselines
     queued = []
     for kit in kits:
-        with tempfile.TemporaryDirectory() as folder, site.blobs.stage() as upload:
-            whole = write_files(kit.files(), Path(folder) / "kit")
-            with pack_submission(whole, Path(folder) / "upload").open("rb") as packed:
-                shutil.copyfileobj(packed, upload)
+        with packed_kit(kit) as packed, packed.open("rb") as file, site.blobs.stage() as upload:
+            shutil.copyfileobj(file, upload)
             if intake.accept_baseline(site, slug, number, kit.name, upload, kit.conditions):
                 log.info("Queued the %s baseline on %s.", kit.name, slug)
                 queued.append(kit.name)
     return queued
+
+
+@contextmanager
+def packed_kit(kit: Kit) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
+        whole = write_files(kit.files(), Path(folder) / "kit")
+        yield pack_submission(whole, Path(folder) / "upload")

@@ -17,7 +17,7 @@ from worldboard.store.scheduling.leases import Lease
 from worldboard.store.versions import benchmarks, drafting, imports
 from worldboard.store.versions.drafting import Source
 from worldboard.store.versions.imports import Filed
-from worldboard.tracks import Progress, get_track
+from worldboard.tracks import Progress
 from worldboard.worker._baselines import queue_baselines
 from worldboard.worker._rehearsal import rehearse
 
@@ -45,8 +45,7 @@ def make_draft(
         made = benchmarks.get_any(site, order.benchmark, number)
         # It may be a public version with the same data, whose board an order for a draft leaves be.
         if order.shipped or (order.baselines and made.state == "draft"):
-            kits = [kit for kit in get_track(made.track).kits if kit.baseline]
-            queue_baselines(site, order.benchmark, number, kits)
+            queue_baselines(site, order.benchmark, number)
     except InputError as error:
         log.info("import %s: refused: %r", lease.job.import_id, str(error)[:200])
         return imports.end(site, lease, str(error))

@@ -2,22 +2,20 @@
 
 import hashlib
 import itertools
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
-from pathlib import Path
 
 from worldboard.publishing import Attempt, assess, part_to_play
 from worldboard.results import summarise
-from worldboard.sandboxes import Backend, Image, pack_submission
+from worldboard.sandboxes import Backend, Image
 from worldboard.sandboxes.relay import Relay
-from worldboard.sandboxes.starter import write_files
 from worldboard.schemas import DryRun, ImportOrder
 from worldboard.store import Site
 from worldboard.store.versions import drafting
 from worldboard.store.versions.benchmarks import Candidate
 from worldboard.tracks import Kit, Manifest, Progress
+from worldboard.worker._baselines import packed_kit
 
 _HOW_TO_PLAY = "Let the baselines play more episodes: `--play N`, or the field `play`."
 
@@ -34,7 +32,7 @@ def rehearse(
 ) -> DryRun:
     """`checkpoint` may raise to stop the work. Raises what importing would, and PlatformError."""
     number, is_new = drafting.foresee(site, candidate, order, draft=draft)
-    kits = [kit for kit in candidate.track.kits if kit.baseline]
+    kits = candidate.track.baselines
     attempts, played = [], None
     if kits and order.play:
         part = part_to_play(candidate.manifest, order.play)
@@ -78,9 +76,7 @@ class _Stage:
         return Attempt(kit.name, summary.scores, summary.result.diagnostics.lost, seconds_each)
 
     def _image(self, kit: Kit) -> Image:
-        with tempfile.TemporaryDirectory(prefix="worldboard-") as folder:
-            whole = write_files(kit.files(), Path(folder) / "kit")
-            upload = pack_submission(whole, Path(folder) / "upload")
+        with packed_kit(kit) as upload:
             digest = hashlib.sha256(upload.read_bytes()).hexdigest()
             limits = self._part.limits
             return self._backend.agent_image(digest, lambda: upload, limits, self._checkpoint)

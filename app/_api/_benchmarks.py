@@ -2,7 +2,6 @@
 
 from apiflask import APIBlueprint
 
-from worldboard.app._api._exports import offer_leaderboard
 from worldboard.app._api._openapi import VIEW_PROBLEMS, problems
 from worldboard.app._api._queries import BoardQuery, PageQuery, VersionQuery
 from worldboard.app._cache import cached
@@ -53,6 +52,3 @@ def get_leaderboard(slug: str, query: BoardQuery) -> Leaderboard:
     more = query.offset + query.limit < board.total
     next_page = query.next_page(more=more, slug=slug, version=board.version, **view.query)
     return board.model_copy(update={"next": next_page, "siblings": siblings})
-
-
-offer_leaderboard(api, "csv", "export_leaderboard")

@@ -12,27 +12,25 @@ from worldboard.app._api._queries import ExportQuery, TopQuery
 from worldboard.app._cache import cached
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
+from worldboard.app._security import public_url
 from worldboard.app._tables import FORMATS, BoardTable
 from worldboard.schemas import Leaderboard
 from worldboard.schemas.scores import ScoreTables
 from worldboard.store.leaderboards import agreements, boards, score_tables
 from worldboard.store.versions import snapshots
 
-_TAG = "Exports"
-
-api = APIBlueprint("exports_api", __name__, tag=_TAG)
+api = APIBlueprint("exports_api", __name__, tag="Exports")
 
 NO_SNAPSHOT = problems({404: "There is no such snapshot."})
 
 
-def offer_leaderboard(blueprint: APIBlueprint, suffix: str, endpoint: str) -> None:
+def _offer_leaderboard(suffix: str) -> None:
     kind = FORMATS[suffix]
 
-    @blueprint.get(f"/benchmarks/<slug>/leaderboard.{suffix}", endpoint=endpoint)
-    @blueprint.input(ExportQuery, location="query", arg_name="query")
+    @api.get(f"/benchmarks/<slug>/leaderboard.{suffix}", endpoint=f"export_leaderboard_{suffix}")
+    @api.input(ExportQuery, location="query", arg_name="query")
     @cached()
-    @blueprint.doc(
-        tags=[_TAG],
+    @api.doc(
         summary=f"Export a leaderboard as {kind.name}",
         description=kind.about,
         responses=file_response(kind.media_type, "The entries, best first.") | VIEW_PROBLEMS,
@@ -41,32 +39,30 @@ def offer_leaderboard(blueprint: APIBlueprint, suffix: str, endpoint: str) -> No
         site, view = current_site(), query.view
         board = boards.read(site, slug, query.version, view, reader=reader(), limit=query.top)
         pinned: dict[str, Any] = {"slug": slug, "version": board.version, **view.query}
-        url = url_for("boards.board", _external=True, **pinned)
+        url = public_url(url_for("boards.board", **pinned))
         return download(kind.write(BoardTable(board, url, datetime.now(UTC))), board, "", suffix)
 
 
-def offer_snapshot(blueprint: APIBlueprint, suffix: str, endpoint: str) -> None:
+def _offer_snapshot(suffix: str) -> None:
     kind = FORMATS[suffix]
 
-    @blueprint.get(f"/snapshots/<id>.{suffix}", endpoint=endpoint)
-    @blueprint.input(TopQuery, location="query", arg_name="query")
-    @blueprint.doc(
-        tags=[_TAG],
+    @api.get(f"/snapshots/<id>.{suffix}", endpoint=f"export_snapshot_{suffix}")
+    @api.input(TopQuery, location="query", arg_name="query")
+    @api.doc(
         summary=f"Export a snapshot as {kind.name}",
         responses=file_response(kind.media_type, "The entries, best first.") | NO_SNAPSHOT,
     )
     def export(id: str, query: TopQuery) -> Response:
         snapshot = snapshots.get(current_site(), id)
         board = snapshot.board.model_copy(update={"entries": snapshot.board.entries[: query.top]})
-        url = url_for("versions.snapshot", id=id, _external=True)
+        url = public_url(url_for("versions.snapshot", id=id))
         content = kind.write(BoardTable(board, url, snapshot.taken_at))
         return download(content, board, f"snapshot-{id}", suffix)
 
 
-# CSV's routes belong to the blueprints of boards and of versions.
-for _suffix in ("tex", "md", "parquet"):
-    offer_leaderboard(api, _suffix, f"export_leaderboard_{_suffix}")
-    offer_snapshot(api, _suffix, f"export_snapshot_{_suffix}")
+for _suffix in FORMATS:
+    _offer_leaderboard(_suffix)
+    _offer_snapshot(_suffix)
 
 
 @api.get("/benchmarks/<slug>/leaderboard.json")

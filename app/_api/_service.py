@@ -1,5 +1,6 @@
 """What a script asks before real work: whether the site is up, and whose its token is."""
 
+import platform
 import sysconfig
 
 from apiflask import APIBlueprint
@@ -30,6 +31,7 @@ def get_caller() -> Caller:
         teams=[team.name for team in teams.of_user(site, account.id)],
         max_upload_bytes=site.settings.max_upload_bytes,
         python=sysconfig.get_python_version(),
+        machine=platform.machine(),
     )
 
 

@@ -4,7 +4,7 @@ from apiflask import APIBlueprint
 from flask import Response
 from pydantic import BaseModel, Field
 
-from worldboard.app._api._exports import NO_SNAPSHOT, offer_snapshot
+from worldboard.app._api._exports import NO_SNAPSHOT
 from worldboard.app._api._openapi import problems
 from worldboard.app._callers import reader
 from worldboard.app._current import current_site
@@ -52,6 +52,3 @@ def get_changes(slug: str, query: ChangesQuery) -> Changes:
 def get_snapshot(id: str) -> Response:
     """Read a snapshot of a board"""
     return Response(snapshots.stored(current_site(), id), mimetype="application/json")
-
-
-offer_snapshot(api, "csv", "export_snapshot")

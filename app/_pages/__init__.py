@@ -31,7 +31,7 @@ from worldboard.app._pages import (
 )
 from worldboard.app._pages._outputs import formats_of, has_dev_split
 from worldboard.app._pages._showcase import install as install_showcase
-from worldboard.app._security import public_root
+from worldboard.app._security import public_root, public_url
 from worldboard.store.identity.accounts import MIN_PASSWORD_CHARACTERS, Account
 
 __all__ = ["install"]
@@ -41,7 +41,7 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(_wording.FILTERS)
     app.jinja_env.globals.update(visitor=_visitor, shortest_password=MIN_PASSWORD_CHARACTERS)
-    for function in (formats_of, has_dev_split, public_root, _sessions.doors):
+    for function in (formats_of, has_dev_split, public_root, public_url, _sessions.doors):
         app.add_template_global(function)
     for module in (_boards, _submissions, _sessions, _account, _reference, _versions, _organising):
         app.register_blueprint(module.pages)

@@ -143,4 +143,4 @@ def graph_svg(slug: str, query: GraphQuery, version: int | None = None) -> Respo
 
 
 def _sent(figure: _figures.Figure, head: BoardHead, what: str) -> Response:
-    return _svg.sent(figure, view_name(head, what))
+    return _svg.sent(figure, view_name(head, request.args.get("aggregate"), what))

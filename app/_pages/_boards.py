@@ -20,7 +20,7 @@ from worldboard.schemas import Agreement, Benchmark, Leaderboard, Submission
 from worldboard.store.identity.accounts import Account
 from worldboard.store.leaderboards import agreements
 from worldboard.store.submitting import status
-from worldboard.store.versions import benchmarks, cards
+from worldboard.store.versions import cards
 
 pages = APIBlueprint("boards", __name__, enable_openapi=False)
 
@@ -52,7 +52,7 @@ def _progress(slug: str | None) -> object:
 
 
 @pages.get("/")
-@cached(lambda _slug: _home.playing(current_site()))
+@cached(lambda _slug: (_home.awaited(current_site()), _home.playing(current_site())))
 def home() -> str:
     site = current_site()
     tracks = _home.by_track(site)
@@ -60,7 +60,7 @@ def home() -> str:
     return render_template(
         "home.html",
         tracks=tracks,
-        awaited=benchmarks.awaited(site),
+        awaited=_home.awaited(site),
         playing=_home.playing(site),
         example=example and cards.read(site, example.slug, example.version, None, public_root()),
     )

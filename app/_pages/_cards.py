@@ -19,7 +19,8 @@ pages = APIBlueprint("cards", __name__, enable_openapi=False)
 @pages.input(ViewQuery, location="query", arg_name="query")
 @cached()
 def card(slug: str, query: ViewQuery, version: int | None = None) -> str:
-    frame = Frame.of(slug, version, query)
+    # Its baselines are those of the ordinary board, whichever view led here.
+    frame = Frame.of(slug, version, ViewQuery(version=query.version))
     with frame.opened() as opened:
         board = opened.head
     shown = cards.read(current_site(), slug, frame.benchmark.version, visitor(), public_root())

@@ -7,7 +7,7 @@ from worldboard.schemas import Benchmark, Leaderboard, Submission
 from worldboard.store import Site
 from worldboard.store.leaderboards import boards
 from worldboard.store.submitting import status
-from worldboard.store.versions import benchmarks, cards
+from worldboard.store.versions import awaiting, benchmarks, cards
 
 _LEADERS = 3
 _MOST_UNFINISHED = 200
@@ -39,16 +39,19 @@ def by_track(site: Site) -> list[TrackBoards]:
         zip(latest, boards.leaders(site, latest, _LEADERS), strict=True),
         key=lambda pair: (pair[0].track, pair[0].episodes),
     )
-    found = [
-        TrackBoards(track, cards.measures(track), list(own))
-        for track, own in groupby(shown, key=lambda pair: pair[0].track)
-    ]
+    grouped = (list(own) for _, own in groupby(shown, key=lambda pair: pair[0].track))
+    found = [TrackBoards(own[0][0].track, cards.measures(site, own[0][0]), own) for own in grouped]
     return sorted(found, key=_prominence, reverse=True)
 
 
 def _prominence(track: TrackBoards) -> tuple[bool, int]:
     own = [board for _, board in track.boards]
     return any(board.total for board in own), max(board.tasks for board in own)
+
+
+def awaited(site: Site) -> list[str]:
+    with site.reading() as session:
+        return awaiting.awaited(site, session)
 
 
 def first_open(tracks: list[TrackBoards]) -> Benchmark | None:
@@ -58,9 +61,8 @@ def first_open(tracks: list[TrackBoards]) -> Benchmark | None:
 def playing(site: Site) -> dict[tuple[str, int], Playing]:
     """By slug and version."""
     by_board: dict[tuple[str, int], list[Submission]] = {}
-    for each in status.recent(site, unfinished=True, limit=_MOST_UNFINISHED):
-        if each.baseline:
-            by_board.setdefault((each.benchmark, each.version), []).append(each)
+    for each in status.recent(site, unfinished=True, baselines=True, limit=_MOST_UNFINISHED):
+        by_board.setdefault((each.benchmark, each.version), []).append(each)
     return {
         board: Playing(
             baselines=len(own),

@@ -97,7 +97,11 @@ def dry_run(import_id: int) -> ResponseReturnValue:
 
 @pages.post("/dry-runs/<int:import_id>")
 def draft_from_dry_run(import_id: int) -> ResponseReturnValue:
-    return _follow(imports.order_draft_of(current_site(), import_id, _orders.from_form(DraftOrder)))
+    site, order = current_site(), _orders.from_form(DraftOrder)
+    # The page has a box only if baselines were tried, and a box that is not ticked sends nothing.
+    if (report := imports.get(site, import_id).report) and report.trials:
+        order = DraftOrder(baselines=bool(order.baselines))
+    return _follow(imports.order_draft_of(site, import_id, order))
 
 
 @pages.get(_VERSION, endpoint="version")

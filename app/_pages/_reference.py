@@ -3,10 +3,11 @@
 from typing import Any, cast
 
 from apiflask import APIBlueprint
-from flask import Response, current_app, render_template, request
+from flask import Response, current_app, render_template
 
 from worldboard.app._current import current_site
 from worldboard.app._pages._examples import Example
+from worldboard.app._security import public_root
 from worldboard.store.versions import benchmarks
 
 pages = APIBlueprint("reference", __name__, enable_openapi=False)
@@ -24,7 +25,7 @@ def api() -> str:
         for method, operation in by_method.items()
     ]
     for operation in operations:
-        operation["example"] = Example(operation, request.url_root.rstrip("/"), known)
+        operation["example"] = Example(operation, public_root(), known)
     return render_template("reference.html", document=document, operations=operations)
 
 

@@ -58,8 +58,6 @@ ROUTES: dict[Rate | None, tuple[str, ...]] = {
         "GET charts.*",
         "GET methods*",
         "GET exports_api.*",
-        "GET *.export_leaderboard",
-        "GET *.export_snapshot",
         "GET submissions_api.get_evidence",
         "GET submissions_api.get_transcript",
         "GET footage.*",

@@ -101,6 +101,7 @@ def _sentences(table: BoardTable) -> list[str]:
         else "That is too little data for intervals.",
         "A family's figure is its mean." * bool(_families(board)),
         _verdict(board),
+        "The board's page has cautions about this order." * board.cautioned,
         f"Shown are the first {len(board.entries):,} of {board.total:,} entries."
         * (len(board.entries) < board.total),
         "People played the public tasks, and have no rank." * bool(board.humans),

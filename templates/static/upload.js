@@ -72,13 +72,24 @@ async function submit() {
   }
 }
 
+function choose(input, files) {
+  const chosen = new DataTransfer();
+  for (const file of files) chosen.items.add(file);
+  if (files.length) input.files = chosen.files;
+}
+
 function takeDropped(transfer) {
+  // An organiser's form has a second field, for the benchmark.toml beside the data.
+  const isToml = (file) => form.elements.toml && /\.toml(\.txt)?$/i.test(file.name);
+  const tomls = [...transfer.files].filter(isToml);
+  const others = [...transfer.files].filter((file) => !isToml(file));
   if (transfer.items[0]?.webkitGetAsEntry()?.isDirectory) {
     refuse("That is a folder. Pack it as a zip or tar archive, and drop that.");
-  } else if (transfer.files.length > 1) {
+  } else if (others.length > 1 || tomls.length > 1) {
     refuse("That is more than one file. Pack them into one archive.");
   } else {
-    picker.files = transfer.files;
+    choose(form.elements.toml, tomls);
+    choose(picker, others);
     checkSize();
   }
 }

@@ -13,7 +13,8 @@ from tests.web.filmed import Filmed
 from tests.web.visits import words
 from worldboard import tracks
 from worldboard.cli import _app as command_line
-from worldboard.store.versions import benchmarks, cards, lifecycle
+from worldboard.schemas import Recipe
+from worldboard.store.versions import benchmarks, cards, drafting, lifecycle
 from worldboard.tracks.alien._rules import Rules as AlienRules
 from worldboard.tracks.embodied import Rules as EmbodiedRules
 from worldboard.tracks.research._rules import Terms
@@ -75,6 +76,16 @@ def test_a_shipped_card_has_its_version_s_rules_and_live_baselines(client, stage
     assert "answers at random. 0.250" in words(client.get("/benchmarks/maze/card"))
 
 
+def test_a_further_draw_of_a_shipped_benchmark_keeps_its_card(client, stage):
+    source, plain = drafting.from_shipped("alien-logic", tracks.unwatched), Recipe()
+    for recipe in (plain, Recipe(cpus=2), Recipe(cpus=3)):
+        candidate = drafting.make(stage.site, "alien-logic", source, recipe)
+        drafting.publish(stage.site, candidate, plain, draft=False)
+    card = card_of(client, "alien-logic")
+    assert card["benchmark"]["version"] == 3
+    assert "worldboard run alien-logic my-agent" in " ".join(commands(card))
+
+
 def test_an_organiser_s_card_claims_nothing_of_shipped_data(client, stage, sample_folder):
     dataset = playing.publish(stage.site, sample_folder)
     shown = words(client.get("/benchmarks/tiny/card"))
@@ -113,3 +124,6 @@ def test_a_track_with_no_card_a_broken_one_or_no_package_still_has_a_page(
     (tmp_path / "card.toml").write_text(example, "utf-8-sig", newline="\r\n")
     card = check()
     assert card.differences == ["The coins are our own."] and card.rules == card.caveats == []
+
+    monkeypatch.setattr(type(coin_track.track), "card", lambda _, rules, **how: rules["absent"])
+    assert check().measures is None

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from markdown_it import MarkdownIt
-from sqlmodel import select
+from sqlmodel import select, update
 from typer.testing import CliRunner
 
 from tests.uploads.registry import listening
@@ -28,8 +28,9 @@ from worldboard.client import ApiError
 from worldboard.errors import InputError
 from worldboard.schemas import HumanRow, SnapshotOrder, View
 from worldboard.store import Settings, Site
-from worldboard.store.tables import Submission
+from worldboard.store.tables import Submission, Version
 from worldboard.store.versions import lifecycle, snapshots
+from worldboard.tracks import get_track
 
 MARKUP = "[a](b) *c* `d` <i>e</i> |f\\| &amp; ~~g~~ _h_ www.i.org $j$ 5%{#}^"
 FORMULA = "=1+1"
@@ -81,6 +82,34 @@ def test_markdown_shows_names_as_text_with_ranges_and_intervals(reader):
     assert marked == [("strong", "0.946")]
     assert board.digest[:12] in page.find("p").text
     assert page.find("p/a").get("href") == f"{reader.url}/benchmarks/maze/v1"
+
+
+def test_cautions_are_told_wherever_the_order_is_shown(tmp_path, monkeypatch):
+    monkeypatch.setattr(type(get_track("worldtest")), "cautions", lambda *_: ["It is too easy."])
+    settings = Settings.embedded(tmp_path).model_copy(update={"public_url": "https://board.test"})
+    with Site(settings) as site:
+        stage, client = Stage(site), create_app(site).test_client()
+        stage.publish("easy")
+        stage.scored("solver", 1.0, slug="easy")
+        for path in ("/", "/methods/profile?team=ada&name=solver", "/benchmarks/easy/ranking.svg"):
+            assert "cautions" in client.get(path).text, path
+        table = client.get("/api/v1/benchmarks/easy/leaderboard.md?aggregate=iqm")
+        assert "has cautions" in table.text and "https://board.test/benchmarks/easy" in table.text
+        assert "easy-v1-iqm.md" in table.headers["Content-Disposition"]
+
+
+def test_frames_and_tables_of_a_view_that_is_being_ranked_come_with_a_warning(reader, stage):
+    def shift_revision(by):
+        with stage.site.writing() as session:
+            session.exec(update(Version).values(board_revision=Version.board_revision + by))
+
+    shift_revision(1)
+    try:
+        for read in (reader.leaderboard_frame, reader.task_frame, reader.score_tables):
+            with pytest.warns(UserWarning, match="being ranked again"):
+                read("maze")
+    finally:
+        shift_revision(-1)
 
 
 def test_latex_has_one_cell_for_each_column_and_says_where_it_is_from(reader):
@@ -148,7 +177,7 @@ def test_frames_hold_the_board_its_tasks_and_its_submissions_even_when_empty(rea
         assert frame("bare").empty and frame("bare")["score"].dtype == "float64"
 
     monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match=re.escape("pip install worldboard[frames]")):
+    with pytest.raises(ImportError, match=re.escape("pip install 'worldboard[frames]'")):
         reader.task_frame("maze")
 
 

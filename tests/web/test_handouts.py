@@ -11,7 +11,8 @@ from tests.web.visits import problem, sign_up, words
 from worldboard.errors import DatasetError, InputError
 from worldboard.handout import read_dev_split
 from worldboard.hosting import shipped
-from worldboard.schemas import Recipe
+from worldboard.publishing import gather
+from worldboard.schemas import ImportOrder, Recipe
 from worldboard.store.scheduling import leases
 from worldboard.store.versions import benchmarks, drafting
 from worldboard.tracks import all_tracks, unwatched
@@ -30,9 +31,10 @@ def videos(tmp_path_factory):
 @pytest.fixture
 def clips(site, videos):
     """With a `dev`, a `test` and a `private` split."""
-    recipe = Recipe(hidden=True, settings=SMALL)
-    source, held_out = (drafting.from_path(each, recipe, unwatched) for each in videos)
-    candidate = drafting.make(site, "clips", source, recipe, held_out)
+    order = ImportOrder(benchmark="clips", hidden=True, settings=SMALL)
+    with gather(videos[0], order, held_out=videos[1]) as materials:
+        source, held_out = drafting.from_materials(materials, unwatched)
+        candidate = drafting.make(site, "clips", source, order, held_out)
     benchmarks.publish_candidate(site, candidate, draft=False)
     return candidate.dataset
 

@@ -3,15 +3,18 @@
 import io
 import tarfile
 import zipfile
+from datetime import timedelta
 
 import pytest
+from sqlmodel import select, update
 
 from tests.web.visits import problem
 from tests.worldtest.sample import PROGRAM
 from worldboard.limits import MIB
 from worldboard.store.scheduling import leases
 from worldboard.store.submitting import status
-from worldboard.store.versions import lifecycle
+from worldboard.store.tables import DataImport, now
+from worldboard.store.versions import imports, lifecycle
 from worldboard.worker._importing import make_draft
 
 
@@ -136,3 +139,18 @@ def test_a_wrong_order_is_refused_at_once(client, stage):
     assert "No file" in refusal(422, None)
     assert "no shipped benchmark 'mine'" in refusal(404, None, shipped="true")
     assert leases.claimable(stage.site) == stage.staged_files() == []
+
+
+def test_an_upload_that_made_no_version_is_let_go_after_a_month(imported, stage, sample_folder):
+    def kept():
+        imports.expire(stage.site)
+        with stage.site.reading() as session:
+            return [bool(row.order["blob"]) for row in session.exec(oldest_first)]
+
+    oldest_first = select(DataImport).order_by(DataImport.id)
+    imported(zipped(files_in(sample_folder)))
+    imported(zipped({"notes.txt": b"No data."}))
+    assert kept() == [True, True]
+    with stage.site.writing() as session:
+        session.exec(update(DataImport).values(ended_at=now() - timedelta(days=31)))
+    assert kept() == [True, False]

@@ -23,6 +23,11 @@ from worldboard.store.versions import history, imports
 from worldboard.tracks import Kit, get_track
 from worldboard.worker._performer import Performer
 
+DROP_TOML = """bytes => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], "Benchmark.TOML"));
+    document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
 FILE = """\
 name = "walks"
 title = "Walks <on> grids"
@@ -86,8 +91,8 @@ def test_an_organiser_tries_publishes_and_closes_a_benchmark(
 
         data = zipped(files_in(sample_folder, "walks/tasks/"))
         page.get_by_label("Zip or tar archive").set_input_files(attached("walks.zip", data))
-        toml = attached("Benchmark.TOML", FILE.replace("\n", "\r\n").encode("utf-8-sig"))
-        page.get_by_label("benchmark.toml").set_input_files(toml)
+        toml = FILE.replace("\n", "\r\n").encode("utf-8-sig")
+        page.evaluate(DROP_TOML, list(toml))
         page.get_by_role("button", name="Upload").click()
         expect(page.get_by_role("heading", name="It waits for a worker")).to_be_visible()
         work()

@@ -7,6 +7,7 @@ from tests.web.visits import send, sign_up, words
 from worldboard.app import create_app
 from worldboard.store.scheduling import leases, pipeline, workers
 from worldboard.store.submitting import intake, status
+from worldboard.store.versions import awaiting
 
 
 def test_home_shows_the_leaders_and_how_to_start(client, stage):
@@ -20,6 +21,10 @@ def test_home_shows_the_leaders_and_how_to_start(client, stage):
 @pytest.mark.parametrize("settings", [{"shipped": "clearing, maze"}])
 def test_a_new_site_says_what_it_is_making_and_how_far_its_baselines_are(site):
     client, stage = create_app(site).test_client(), Stage(site)
+    assert "still making" not in words(client.get("/?early")), "Nothing is at work on them."
+    for slug in ("clearing", "maze"):
+        awaiting.announce(site, slug)
+    assert "still making" in client.get("/api/v1/benchmarks/maze/leaderboard").json["detail"]
     shown = words(client.get("/"))
     assert "still making 2 benchmarks: clearing, maze." in shown and "benchmark import" in shown
     assert "still making clearing" in words(client.get("/benchmarks/clearing"))

@@ -11,7 +11,7 @@ from worldboard.schemas import Benchmark
 from worldboard.store import Settings, Site
 from worldboard.store.operating import inspection
 from worldboard.store.submitting import baselines
-from worldboard.store.versions import benchmarks, sealing
+from worldboard.store.versions import awaiting, benchmarks, sealing
 from worldboard.tracks import Progress, find_shipped, unwatched
 from worldboard.worker import queue_baselines
 
@@ -26,8 +26,9 @@ def publish_quick(site: Site) -> list[str]:
     Safe at every start: it adds only what a first start, or a new release, brings.
     """
     slow = []
-    for slug in benchmarks.chosen_shipped(site.settings):
+    for slug in awaiting.chosen_shipped(site.settings):
         if _takes_long(site, slug):
+            awaiting.announce(site, slug)
             slow.append(slug)
             continue
         try:
@@ -78,8 +79,9 @@ def publish(
     track, shipped = find_shipped(slug)
     benchmark = benchmarks.of_edition(site, slug, shipped.edition)
     if benchmark is None:
-        dataset = shipped.draw(sealing.hidden_secret(site, slug), progress)
-        benchmark, _ = benchmarks.publish(site, slug, track, dataset, edition=shipped.edition)
+        with awaiting.making(site, slug):
+            dataset = shipped.draw(sealing.hidden_secret(site, slug), progress)
+            benchmark, _ = benchmarks.publish(site, slug, track, dataset, edition=shipped.edition)
         log.info("Published %s v%d.", benchmark.slug, benchmark.version)
     if in_background and track.judge_packages:
         _await_baselines(site)

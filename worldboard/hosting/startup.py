@@ -7,14 +7,14 @@ import re
 import signal
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from multiprocessing.connection import Connection
 from typing import TypeVar
 
 from sqlalchemy.exc import DBAPIError
 
-from worldboard.errors import PlatformError
+from worldboard.errors import PlatformError, WorldboardError
 from worldboard.hosting._children import end_with_parent
 from worldboard.store import Settings, Site
 from worldboard.store.operating import inspection
@@ -53,21 +53,41 @@ def prepared_meanwhile(settings: Settings) -> Iterator[None]:
 
     Another process does it, as one that has used S3 or the core's threads cannot fork.
     """
+    # Not a pool, whose semaphores need a writable /dev/shm.
     fork = multiprocessing.get_context("fork")
-    with _ending_on_signals(), ProcessPoolExecutor(1, fork, end_with_parent) as pool:
-        publishing = pool.submit(_publish_at_start, settings)
+    ours, theirs = fork.Pipe(duplex=False)
+    with _ending_on_signals(), ours:
+        with theirs:
+            publisher = fork.Process(target=_publish_at_start, args=(settings, theirs), daemon=True)
+            publisher.start()
         yield
-        if still_to_make := publishing.result():
+        try:
+            outcome: list[str] | Exception = ours.recv()
+        except EOFError:
+            raise PlatformError(
+                "The process that publishes the shipped benchmarks died. Its last words, if any, "
+                "are above. Check the memory limit."
+            ) from None
+        publisher.join()
+        if isinstance(outcome, Exception):
+            raise outcome
+        if outcome:
             from worldboard.hosting.shipped import publish_in_background
 
-            publish_in_background(settings, still_to_make)
+            publish_in_background(settings, outcome)
 
 
-def _publish_at_start(settings: Settings) -> list[str]:
+def _publish_at_start(settings: Settings, parent: Connection) -> None:
     from worldboard.hosting.shipped import publish_at_start
 
-    with open_when_up(settings) as site:
-        return publish_at_start(site)
+    end_with_parent()
+    try:
+        with open_when_up(settings) as site:
+            slow = publish_at_start(site)
+    except (WorldboardError, OSError) as error:
+        parent.send(error)
+    else:
+        parent.send(slow)
 
 
 @contextmanager

@@ -132,6 +132,8 @@ class BoardHead(Shape):
     """The board has changed, and a worker is ranking this view again."""
     total: int
     """Entries on the whole board."""
+    cautioned: bool = False
+    """The version has `cautions`, which limit what its order shows."""
 
 
 Concord = Literal["agree", "disagree", "cannot tell"]

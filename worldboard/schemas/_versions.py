@@ -97,8 +97,8 @@ class ImportOrder(Recipe):
 
 
 class DraftOrder(Order):
-    baselines: bool = False
-    """Put the track's baselines on its board, even if the dry run's order did not ask for it."""
+    baselines: bool | None = None
+    """Whether the track's baselines go on its board. Null keeps the dry run's choice."""
 
 
 class ImportProgress(Shape):

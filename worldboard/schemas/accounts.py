@@ -28,6 +28,8 @@ class Caller(Shape):
     """The largest file that the site takes."""
     python: str | None = None
     """The release of Python that the site runs `agent.py` on, such as `3.11`."""
+    machine: str | None = None
+    """The site's kind of processor, such as `x86_64`. Images must be built for it."""
 
 
 class TokenInfo(Shape):

@@ -39,6 +39,7 @@ def source(head: BoardHead) -> str:
         (head.view.group or "").replace(":", " ", 1),
         f"{counted(head.tasks, 'task')}, {counted(head.runs, head.unit)} each",
         "public data" * (not head.hidden),
+        "with cautions" * head.cautioned,
         "being ranked again" * head.stale,
     )
     return " · ".join(filter(None, parts))

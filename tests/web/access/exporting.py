@@ -1,6 +1,6 @@
 from tests.web.access._calls import ANYONE, DRAFT, get
 
-SUFFIXES = ("tex", "md", "parquet")
+SUFFIXES = ("csv", "tex", "md", "parquet")
 BOARDS = " ".join(f"exports_api.export_leaderboard_{each}" for each in (*SUFFIXES, "json"))
 SNAPSHOTS = " ".join(f"exports_api.export_snapshot_{each}" for each in SUFFIXES)
 

@@ -1,7 +1,7 @@
 from tests.web.access._calls import ANYONE, DRAFT, HIDDEN, PRIVATE, get
 
 BOARDS = """
-    benchmarks_api.get_benchmark benchmarks_api.get_leaderboard benchmarks_api.export_leaderboard
+    benchmarks_api.get_benchmark benchmarks_api.get_leaderboard
     board_views_api.get_comparison board_views_api.export_comparison board_views_api.get_costs
     board_views_api.export_costs board_views_api.get_progress board_views_api.export_progress
     board_views_api.get_graph board_views_api.export_graph boards.board board_views.compare
@@ -30,7 +30,7 @@ CALLS = [
     *get(AGREEMENT, DRAFT, other="maze", other_version=2),
     *get(CHANGES, ANYONE, old=1, new=1),
     *get(CHANGES, DRAFT, old=1, new=2),
-    *get("versions_api.get_snapshot versions_api.export_snapshot", ANYONE, id="{snapshot}"),
+    *get("versions_api.get_snapshot", ANYONE, id="{snapshot}"),
     *get("versions.snapshot", ANYONE, id="{snapshot}"),
     *get("handouts_api.get_inputs handouts_api.get_dev_split", ANYONE, slug="desks"),
     *get(f"{SUBMISSION} {EPISODE} {CITATION}", ANYONE),

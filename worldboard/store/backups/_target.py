@@ -12,7 +12,7 @@ from worldboard.store import _schema
 # A site that was only started has shipped benchmarks and their baselines, and none of these.
 _SIGNS_OF_USE = {
     "account": ("users", "account"),
-    "version": ("imported benchmark versions", "version WHERE edition IS NULL"),
+    "version": ("imported benchmark versions", "version WHERE coalesce(edition, 0) = 0"),
     "snapshot": ("snapshots", "snapshot"),
     "play": ("plays", "play"),
 }

@@ -73,6 +73,7 @@ class Board:
             ),
             stale=(ranking.revision if ranking else 0) != version.board_revision,
             total=len(self.places),
+            cautioned=bool(version.cautions),
         )
 
     @cached_property
@@ -141,7 +142,8 @@ def opened(
 ) -> Iterator[Board]:
     """Raises InputError."""
     with site.consistent() as session:
-        yield Board(site, session, benchmarks.find(session, slug, number, reader), view)
+        version = benchmarks.find_or_awaited(site, session, slug, number, reader)
+        yield Board(site, session, version, view)
 
 
 def read(

@@ -21,6 +21,7 @@ from worldboard.store._references import References
 from worldboard.store._site import Site
 from worldboard.store.blobs import Stored
 from worldboard.store.submitting import uploads
+from worldboard.store.versions import imports
 
 log = logging.getLogger("worldboard")
 
@@ -76,6 +77,7 @@ def forget_site(site: Site, name: str) -> None:
 def _look(site: Site) -> None:
     try:
         uploads.expire(site)
+        imports.expire(site)
         site.blobs.discard_abandoned()
         _claims.claim(site.id, site.engine, site.blobs)
         if _is_due(site):

@@ -168,7 +168,7 @@ def destination(
     conditions: Iterable[str],
 ) -> tuple[Version, Team, Sequence[str]]:
     """The version, the team and the conditions that a request names. Raises InputError."""
-    version = benchmarks.find(session, slug, number, account)
+    version = benchmarks.find_or_awaited(site, session, slug, number, account)
     asked = choose_conditions(benchmarks.manifest_of(site, version), conditions)
     return version, teams.chosen_by(session, account.id, team), asked
 

@@ -29,6 +29,7 @@ def recent(
     benchmark: str | None = None,
     user_id: int | None = None,
     unfinished: bool = False,
+    baselines: bool = False,
     after: tuple[datetime, str] | None = None,
     offset: int = 0,
     limit: int = 50,
@@ -40,6 +41,8 @@ def recent(
     filters = [submissions.visible_to(reader)]
     if unfinished:
         filters.append(col(Submission.status).in_(UNFINISHED))
+    if baselines:
+        filters.append(col(Submission.user_id).is_(None))
     if after is not None:
         at, id = col(Submission.submitted_at), col(Submission.id)
         filters.append(or_(at < after[0], and_(at == after[0], id > after[1])))

@@ -12,14 +12,16 @@ from worldboard.errors import ConflictError, InputError, NotFoundError
 from worldboard.limits import Limits
 from worldboard.schemas import Benchmark, OfferedCondition
 from worldboard.store._names import clean_name
-from worldboard.store._settings import Settings
 from worldboard.store._site import Site
 from worldboard.store.blobs import Blobs
 from worldboard.store.identity.accounts import Account
 from worldboard.store.submitting import quotas
 from worldboard.store.tables import Installation, Version, now
-from worldboard.store.versions import wording
-from worldboard.tracks import Dataset, Manifest, Track, shipped_benchmarks
+from worldboard.store.versions import awaiting, wording
+from worldboard.tracks import Dataset, Manifest, Track
+
+FURTHER_DRAW = 0
+"""As an edition: shipped data that an organiser drew again."""
 
 _SLUG = re.compile(r"[a-z0-9][a-z0-9._-]{0,63}")
 
@@ -93,7 +95,7 @@ def add(session: Session, candidate: Candidate, *, draft: bool) -> tuple[Version
             f"{candidate.track.name}. Publish it under another name."
         )
     for version in versions:
-        if candidate.edition is not None and version.edition == candidate.edition:
+        if candidate.edition and version.edition == candidate.edition:
             return version, False
     # A draft is how a closed version's data gets a new board.
     if newest and newest.digest == candidate.digest and not (draft and newest.is_over):
@@ -146,7 +148,7 @@ def open_draft(session: Session, version: Version) -> None:
 def _adopt(session: Session, same: Version, candidate: Candidate, *, draft: bool) -> bool:
     """True if this publishes it."""
     if candidate.edition is not None:
-        same.edition = candidate.edition
+        same.edition = candidate.edition or same.edition or FURTHER_DRAW
     title = same.title if candidate.title is None else clean_name(candidate.title, "title")
     if title != same.title and not same.draft:
         raise ConflictError(
@@ -192,22 +194,6 @@ def of_edition(site: Site, slug: str, edition: int) -> Benchmark | None:
         return next((describe(site, session, version) for version in made), None)
 
 
-def chosen_shipped(settings: Settings) -> list[str]:
-    """The slugs that a site publishes by itself. Of all, those with slow baselines come last."""
-    chosen = settings.shipped.replace(",", " ").split()
-    if chosen != ["all"]:
-        return [slug for slug in chosen if slug != "none"]
-    every = sorted((each for _, each in shipped_benchmarks()), key=lambda it: it.slow_baselines)
-    return [each.slug for each in every]
-
-
-def awaited(site: Site) -> list[str]:
-    """Those of `chosen_shipped` that have no version yet."""
-    with site.reading() as session:
-        made = set(session.exec(select(Version.slug).distinct()))
-    return [slug for slug in chosen_shipped(site.settings) if slug not in made]
-
-
 def latest(site: Site, *, offset: int = 0, limit: int | None = None) -> list[Benchmark]:
     """The latest version of each benchmark, by slug. Drafts do not count."""
     other = aliased(Version)
@@ -222,13 +208,8 @@ def get(
     site: Site, slug: str, number: int | None = None, reader: Account | None = None
 ) -> Benchmark:
     """Raises NotFoundError."""
-    try:
-        with site.reading() as session:
-            return describe(site, session, find(session, slug, number, reader))
-    except NotFoundError:
-        if slug not in awaited(site):
-            raise
-    raise NotFoundError(f"This site is still making {slug}. Try again in a few minutes.")
+    with site.reading() as session:
+        return describe(site, session, find_or_awaited(site, session, slug, number, reader))
 
 
 def get_any(site: Site, slug: str, number: int) -> Benchmark:
@@ -244,6 +225,18 @@ def find(
     if number is not None and reader is not None and reader.is_organiser:
         return find_any(session, slug, number)
     return _pick(session, slug, number, [v for v in versions_of(session, slug) if not v.draft])
+
+
+def find_or_awaited(
+    site: Site, session: Session, slug: str, number: int | None, reader: Account | None
+) -> Version:
+    """`find`, whose error says so if the benchmark is on its way."""
+    try:
+        return find(session, slug, number, reader)
+    except NotFoundError:
+        if slug not in awaiting.awaited(site, session):
+            raise
+    raise NotFoundError(f"This site is still making {slug}. Try again in a few minutes.")
 
 
 def find_any(session: Session, slug: str, number: int | None = None) -> Version:
@@ -272,7 +265,11 @@ def _pick(session: Session, slug: str, number: int | None, versions: list[Versio
 
 
 def manifest_of(site: Site, version: Version) -> Manifest:
-    return _load_manifest(site.blobs, version.digest)
+    return manifest_at(site, version.digest)
+
+
+def manifest_at(site: Site, digest: str) -> Manifest:
+    return _load_manifest(site.blobs, digest)
 
 
 @lru_cache(maxsize=32)

@@ -34,9 +34,10 @@ def read(site: Site, slug: str, number: int | None, reader: Account | None, url:
     return Card(**dict(text), benchmark=benchmark, baselines=baselines, steps=steps)
 
 
-def measures(track: str) -> str | None:
-    """What every benchmark of a track measures."""
-    return _text(_installed(track), {}, shipped=False).measures
+def measures(site: Site, benchmark: Benchmark) -> str | None:
+    """What it measures, as does every benchmark of its track."""
+    rules = benchmarks.manifest_at(site, benchmark.digest).rules
+    return _text(_installed(benchmark.track), rules, shipped=False).measures
 
 
 def _installed(name: str) -> Track | None:
@@ -47,8 +48,11 @@ def _installed(name: str) -> Track | None:
 def _text(track: Track | None, rules: dict[str, object], *, shipped: bool) -> CardText:
     try:
         return (track and track.card(rules, shipped=shipped)) or CardText()
-    except PlatformError as error:
-        log.warning("%s", error)
+    except Exception as error:
+        # A fault in an outside track's card must not take the home page down.
+        log.warning(
+            "A card's text is left out: %s", error, exc_info=not isinstance(error, PlatformError)
+        )
         return CardText()
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from sqlmodel import Session
 
@@ -24,8 +23,6 @@ from worldboard.tracks import (
     choose_conditions,
     find_shipped,
     get_track,
-    import_options,
-    track_for_data,
 )
 
 NAMELESS = (
@@ -42,12 +39,6 @@ class Source:
     draw: Reader
     edition: int | None = None
     """Of a shipped benchmark."""
-
-
-def from_path(path: Path, recipe: Recipe, progress: Progress) -> Source:
-    track = track_for_data(path)
-    options = import_options(track, recipe.runs, recipe.track_settings(), progress)
-    return Source(track, lambda secret: track.read(path, replace(options, secret=secret)))
 
 
 def from_shipped(slug: str, progress: Progress) -> Source:
@@ -125,7 +116,7 @@ def draw(
         sealing.check_unspent(site, session, manifest)
     # One version stands for an edition. Further ones are the organiser's own.
     if edition is not None and benchmarks.of_edition(site, slug, edition):
-        edition = None
+        edition = benchmarks.FURTHER_DRAW
     digest = hashlib.sha256(manifest.to_bytes()).hexdigest()
     return Candidate(
         *(slug, track, dataset, manifest, digest),

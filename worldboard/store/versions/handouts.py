@@ -25,7 +25,7 @@ def download(
 ) -> Download:
     """Raises NotFoundError."""
     with site.reading() as session:
-        version = benchmarks.find(session, slug, number, reader)
+        version = benchmarks.find_or_awaited(site, session, slug, number, reader)
     kind = "dev" if dev else "inputs"
     return Download(
         f"{version.slug}-v{version.number}-{kind}.zip",

@@ -1,6 +1,6 @@
 """Orders for drafts and dry runs: the web role takes them, and a worker writes how they end."""
 
-import re
+from datetime import timedelta
 
 from pydantic import BaseModel
 from sqlmodel import col, select
@@ -16,12 +16,12 @@ from worldboard.store.blobs import StagedBlob
 from worldboard.store.identity import audit
 from worldboard.store.scheduling import leases
 from worldboard.store.scheduling.leases import Lease
-from worldboard.store.tables import DataImport, Job
+from worldboard.store.tables import DataImport, Job, now
 from worldboard.store.versions import drafting
 from worldboard.store.versions.benchmarks import Candidate
-from worldboard.tracks import find_shipped
+from worldboard.tracks import find_shipped, is_hub_id
 
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*(@\w[\w.-]*)?", re.ASCII)
+_UNUSED_DAYS = 30
 
 
 class Filed(BaseModel):
@@ -35,6 +35,8 @@ class Filed(BaseModel):
     """The benchmark.toml that came beside the data."""
     report: DryRun | None = None
     progress: ImportProgress | None = None
+    expired: bool = False
+    """It had an upload, which `expire` let go."""
 
     def beside(self) -> BenchmarkFile | None:
         return None if self.toml is None else parse_file(self.toml.encode())
@@ -78,7 +80,12 @@ def order_draft_of(site: Site, import_id: int, order: DraftOrder) -> schemas.Dat
         )
     with site.reading() as session:
         filed = Filed.model_validate(session.get_one(DataImport, import_id).order)
-    changes = {"dry_run": False} | order.model_dump(exclude_defaults=True)
+    if filed.expired:
+        raise ConflictError(
+            f"The upload of dry run {import_id} was kept for {_UNUSED_DAYS} days, and is gone. "
+            "Upload it again."
+        )
+    changes = {"dry_run": False} | order.model_dump(exclude_none=True)
     filed.order, filed.report, filed.progress = filed.order.model_copy(update=changes), None, None
     return _queue(site, tried.benchmark, filed)
 
@@ -134,6 +141,18 @@ def end(site: Site, lease: Lease, error: str | None = None) -> None:
         leases.end_import(held, error)
 
 
+def expire(site: Site) -> None:
+    """Let go of old uploads that made no version, so that they can be collected."""
+    long_ago = now() - timedelta(days=_UNUSED_DAYS)
+    unused = select(DataImport).where(
+        col(DataImport.number).is_(None), col(DataImport.ended_at) < long_ago
+    )
+    with site.writing() as session:
+        for row in session.exec(unused):
+            if row.order.get("blob"):
+                row.order = row.order | {"blob": None, "expired": True}
+
+
 def _queue(site: Site, slug: str, filed: Filed) -> schemas.DataImport:
     given = filed.order.model_dump(mode="json", exclude_unset=True)
     with site.writing() as session:
@@ -164,7 +183,7 @@ def _check_shipped(order: ImportOrder) -> None:
 
 
 def _check_hub_id(order: ImportOrder, upload: StagedBlob | None) -> None:
-    if not _HUB_ID.fullmatch(order.hub_id or ""):
+    if not is_hub_id(order.hub_id or ""):
         raise InputError(f"{order.hub_id!r} is no hub id. Give one as in owner/name.")
     if upload is not None or order.shipped or order.sealed_from is not None:
         raise InputError(

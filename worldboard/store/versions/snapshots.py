@@ -82,4 +82,6 @@ def parse(data: bytes) -> schemas.Snapshot:
         raise PlatformError(
             f"Snapshot {snapshot.id} has format {snapshot.format}, from a later Worldboard."
         )
-    return snapshot
+    # Some snapshots have only the benchmark's own list.
+    board = snapshot.board.model_copy(update={"cautioned": bool(snapshot.benchmark.cautions)})
+    return snapshot.model_copy(update={"board": board})
