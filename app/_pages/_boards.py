@@ -52,7 +52,7 @@ def _progress(slug: str | None) -> object:
 
 
 @pages.get("/")
-@cached(lambda _slug: (_home.awaited(current_site()), _home.playing(current_site())))
+@cached(lambda _slug: _home.playing(current_site()))
 def home() -> str:
     site = current_site()
     tracks = _home.by_track(site)

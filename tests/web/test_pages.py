@@ -21,7 +21,7 @@ def test_home_shows_the_leaders_and_how_to_start(client, stage):
 @pytest.mark.parametrize("settings", [{"shipped": "clearing, maze"}])
 def test_a_new_site_says_what_it_is_making_and_how_far_its_baselines_are(site):
     client, stage = create_app(site).test_client(), Stage(site)
-    assert "still making" not in words(client.get("/?early")), "Nothing is at work on them."
+    assert "no benchmark 'maze'" in words(client.get("/benchmarks/maze")), "Nothing is making it."
     for slug in ("clearing", "maze"):
         awaiting.announce(site, slug)
     assert "still making" in client.get("/api/v1/benchmarks/maze/leaderboard").json["detail"]
