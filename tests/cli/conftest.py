@@ -2,13 +2,12 @@
 
 import shutil
 import signal
-import threading
 from dataclasses import dataclass
 
 import pytest
 from typer.testing import CliRunner
-from werkzeug.serving import make_server
 
+from tests.listening import at_url
 from tests.web.stage import Stage
 from worldboard.app import create_app
 from worldboard.cli import _app
@@ -38,12 +37,10 @@ def hosted(tmp_path_factory, empty_database):
             requests.append((environ["REQUEST_METHOD"], environ.get("HTTP_AUTHORIZATION")))
             return app(environ, start_response)
 
-        server = make_server("127.0.0.1", 0, watched, threaded=True)
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         stage = Stage(site)
         stage.publish("maze")
-        yield Hosted(f"http://127.0.0.1:{server.port}", stage, requests)
-        server.shutdown()
+        with at_url(watched) as url:
+            yield Hosted(url, stage, requests)
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ import stat
 
 import pytest
 
-from tests.uploads.registry import listening
+from tests.listening import listening
 from worldboard import Client
 
 

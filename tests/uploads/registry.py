@@ -1,29 +1,10 @@
 """An OCI registry on loopback, with a token service and, if asked, a CDN."""
 
 import json
-import threading
-from contextlib import contextmanager
 
 from werkzeug import Request, Response
-from werkzeug.serving import WSGIRequestHandler, make_server
 
 from tests.sandboxes.uploads import Layout, digest
-
-
-class _Quiet(WSGIRequestHandler):
-    def log(self, *_):
-        pass
-
-
-@contextmanager
-def listening(application, **options):
-    """Gives its host and port."""
-    server = make_server("127.0.0.1", 0, application, True, request_handler=_Quiet, **options)
-    threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    try:
-        yield f"127.0.0.1:{server.port}"
-    finally:
-        server.shutdown()
 
 
 class Registry:

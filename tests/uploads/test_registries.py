@@ -9,11 +9,12 @@ import pytest
 from werkzeug import Response
 from werkzeug.serving import make_ssl_devcert
 
+from tests.listening import listening
 from tests.sandboxes.conftest import Bench
 from tests.sandboxes.uploads import ShellImage, digest, tar
 from tests.servers import worldboard
 from tests.uploads.counter import claim
-from tests.uploads.registry import Registry, listening
+from tests.uploads.registry import Registry
 from tests.web.visits import problem, words
 from worldboard.errors import InputError, PlatformError
 from worldboard.schemas import RerunOrder

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 from werkzeug import Request, Response
 
 from tests.browsing import chromium
+from tests.listening import listening
 from tests.uploads.counter import noise, sha256
-from tests.uploads.registry import listening
 from tests.web.visits import PASSWORD
 from worldboard import Client
 from worldboard.client import ApiError, _outages

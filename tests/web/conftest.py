@@ -6,6 +6,7 @@ import sys
 import httpx
 import pytest
 
+from tests.listening import at_url
 from tests.servers import environment
 from tests.web.stage import Stage
 from worldboard.app import create_app
@@ -56,7 +57,13 @@ def client(app):
 
 
 @pytest.fixture
-def url(stage):
+def url(app):
+    with at_url(app) as url:
+        yield url
+
+
+@pytest.fixture
+def gunicorn_url(stage):
     """The site under gunicorn, as the web role runs it."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"

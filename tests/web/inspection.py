@@ -1,10 +1,6 @@
 """What can be wrong with the page that a browser shows."""
 
-from contextlib import contextmanager
-
 from axe_playwright_python.sync_playwright import Axe
-
-from tests.web import neighbours
 
 WIDE, NARROW, NARROWEST = 1280, 390, 320
 
@@ -23,12 +19,6 @@ _FOCUSED = """() => {
             && width > 1 && height > 1 && bottom > 0 && top < innerHeight,
     };
 }"""
-
-
-@contextmanager
-def served(app):
-    with neighbours.serving(app) as port:
-        yield f"http://127.0.0.1:{port}"
 
 
 def show(page, width, scheme):

@@ -19,9 +19,10 @@ from flask import abort
 from PIL import Image, ImageDraw
 
 from tests.browsing import chromium
+from tests.listening import at_url
 from tests.web import inspection, neighbours
 from tests.web.access import CALLS, OK
-from tests.web.inspection import NARROW, NARROWEST, WIDE, served
+from tests.web.inspection import NARROW, NARROWEST, WIDE
 from tests.web.test_access import addresses
 from tests.web.town import CALLERS, GATEWAY, Town
 from tests.worldtest.sample import write_dataset
@@ -77,12 +78,12 @@ def fixture_visits(folder):
         site = stack.enter_context(Site(Settings(**dict(Settings.embedded(folder)) | given)))
         town = Town(site, write_dataset(folder / "sample"), provider, mailbox)
         stack.callback(town.close)
-        visits = list(of_town(town, stack.enter_context(served(town.app))))
+        visits = list(of_town(town, stack.enter_context(at_url(town.app))))
 
         (folder / "new").mkdir()
         new = create_app(stack.enter_context(Site(Settings.embedded(folder / "new"))))
         new.add_url_rule("/error/<int:status>", view_func=fail)
-        url = stack.enter_context(served(new))
+        url = stack.enter_context(at_url(new))
         visits += [Visit("home-new", f"{url}/")]
         yield visits + [Visit(f"error-{it}", f"{url}/error/{it}") for it in (404, *FAILURES)]
 

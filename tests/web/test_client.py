@@ -9,7 +9,7 @@ import pytest
 from sqlmodel import select
 from werkzeug import Response
 
-from tests.uploads.registry import listening
+from tests.listening import listening
 from tests.uploads.test_senders import Trouble
 from worldboard import Client
 from worldboard.client import ApiError, _connection

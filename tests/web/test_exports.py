@@ -17,7 +17,7 @@ from markdown_it import MarkdownIt
 from sqlmodel import select, update
 from typer.testing import CliRunner
 
-from tests.uploads.registry import listening
+from tests.listening import listening
 from tests.web.stage import FAMILIES, Stage
 from worldboard import Client, stats
 from worldboard.app import create_app

@@ -7,7 +7,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
-from tests.web.neighbours import serving
 from tests.web.test_imports import files_in, zipped
 from tests.web.visits import PASSWORD
 from tests.worldtest.sample import PLAN, RIGHT_OPTION, SHOWS_CHANGE, solver
@@ -37,12 +36,6 @@ data = "tasks"
 runs = 2
 daily_quota = 7
 """
-
-
-@pytest.fixture
-def url(app):
-    with serving(app) as port:
-        yield f"http://127.0.0.1:{port}"
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
+from tests.listening import at_url
 from tests.web import inspection, playing
 from tests.web.stage import Stage
 from worldboard import judge
@@ -39,7 +40,7 @@ def board(tmp_path_factory, sample_folder):
         stage, dataset = Stage(site), playing.publish(site, sample_folder, runs=4)
         score(stage, dataset, "quitter", lambda _: [playing.call("quit")])
         leader = score(stage, dataset, "solver", playing.solution)
-        with inspection.served(create_app(site)) as url:
+        with at_url(create_app(site)) as url:
             yield url, leader
 
 

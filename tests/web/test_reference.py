@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
-from tests.uploads.registry import listening
+from tests.listening import listening
 from worldboard.store.submitting import status
 
 

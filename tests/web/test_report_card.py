@@ -3,11 +3,9 @@
 import base64
 import html
 import re
-import threading
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from tests.browsing import chromium
 from tests.video.test_diagnose import PIXELS
@@ -20,14 +18,6 @@ from worldboard.tracks.video._showcase import _footage
 @pytest.fixture
 def played(stage):
     return Filmed(stage).play()
-
-
-@pytest.fixture
-def url(app):
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.05]).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
 
 
 def encoded(frame):

@@ -169,7 +169,7 @@ def test_the_upload_page_needs_its_csrf_token(app, client, stage):
     assert status.recent(stage.site) == stage.staged_files() == []
 
 
-def test_a_client_that_is_still_sending_gets_its_answer(url, stage):
+def test_a_client_that_is_still_sending_gets_its_answer(gunicorn_url, stage):
     def chunks(size):
         yield HEAD
         yield from (bytes(MIB) for _ in range(size // MIB))
@@ -177,7 +177,7 @@ def test_a_client_that_is_still_sending_gets_its_answer(url, stage):
 
     def answer(headers, content):
         """By a client that, like most, reads nothing until it has sent all."""
-        connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
+        connection = http.client.HTTPConnection(urlsplit(gunicorn_url).netloc, timeout=60)
         with closing(connection):
             connection.request("POST", "/api/v1/submissions", content, headers | MULTIPART)
             response = connection.getresponse()
@@ -193,9 +193,9 @@ def test_a_client_that_is_still_sending_gets_its_answer(url, stage):
     eventually(lambda: not stage.staged_files(), 20)
 
 
-def test_a_client_that_breaks_off_leaves_nothing(url, stage):
+def test_a_client_that_breaks_off_leaves_nothing(gunicorn_url, stage):
     for framing in ({"Content-Length": LIMIT}, {"Transfer-Encoding": "chunked"}):
-        connection = http.client.HTTPConnection(urlsplit(url).netloc)
+        connection = http.client.HTTPConnection(urlsplit(gunicorn_url).netloc)
         with closing(connection):
             connection.putrequest("POST", "/api/v1/submissions")
             for header in (stage.bearer() | MULTIPART | framing).items():
