@@ -10,7 +10,7 @@ RUST_SOURCES := $(shell find rust_core -name target -prune -o -type f -print)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HOME)/.local/bin:$(CURDIR)/.tools/bin
 export VIRTUAL_ENV := $(CURDIR)/.venv
 
-.PHONY: setup serve test faults installs manual benchmarks base-images lint lock programs
+.PHONY: setup serve test long-tests faults installs manual benchmarks base-images lint lock programs
 
 setup: .venv/.core
 	@$(BIN)/python -m worldboard.sandboxes
@@ -24,6 +24,10 @@ test: setup $(LEARNED)
 	@# The tests start hundreds of processes, which may not be allowed to write bytecode.
 	@$(BIN)/python -m compileall -q -x '/kits?/' worldboard app migrations sandboxes worker
 	$(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder $(ARGS)
+
+long-tests: setup $(LEARNED)
+	@tools/install-programs test
+	$(BIN)/pytest -m long --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 faults: setup
 	@tools/install-programs stack

@@ -1,3 +1,4 @@
+import gc
 import os
 from unittest.mock import patch
 
@@ -11,6 +12,11 @@ from tests.worldtest.sample import write_dataset
 from worldboard.store import _database
 
 SLOWEST_FIRST = ("service", "web", "sandboxes", "relay")
+
+
+def pytest_collection_finish():
+    # Or every full collection walks all that the tests have imported, PyTorch included.
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(items):

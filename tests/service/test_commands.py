@@ -1,12 +1,15 @@
 """The commands that need no server."""
 
 import json
+import os
 import shutil
 import socket
+from unittest.mock import patch
 
 import pytest
 
 from tests.servers import worldboard
+from worldboard.cli import main
 from worldboard.store import Settings, Site
 from worldboard.store.identity import accounts
 from worldboard.store.versions import benchmarks
@@ -29,7 +32,7 @@ def test_init_overwrites_nothing(tmp_path):
 
 def test_run_shows_why_an_agent_lost_without_obeying_its_escapes(tmp_path, sample_folder):
     (tmp_path / "mine.py").write_text("import sys\n\nsys.exit('\\x1b[2Jno torch here')\n")
-    done = worldboard("run", sample_folder, tmp_path / "mine.py", "--runs", 1)
+    done = worldboard("run", sample_folder, tmp_path / "mine.py", "--runs", 1, sandbox="bubblewrap")
     assert "Lost 3 of 3 episodes. The agent crashed" in done.stdout
     assert done.stderr.count("no torch here") == 1
     assert "\x1b" not in done.stderr
@@ -51,11 +54,16 @@ def test_run_shows_why_an_agent_lost_without_obeying_its_escapes(tmp_path, sampl
         (("admin", "token", "ada", "--data", "DATA/color_dict.yaml"), "cannot be the data folder"),
     ],
 )
-def test_bad_input_exits_with_its_cause(tmp_path, sample_folder, arguments, cause):
+def test_bad_input_exits_with_its_cause(
+    tmp_path, sample_folder, arguments, cause, monkeypatch, capsys
+):
     arguments = [str(each).replace("DATA", str(sample_folder)) for each in arguments]
-    done = worldboard(*arguments, cwd=tmp_path)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert cause in done.stderr
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", ["worldboard", *arguments])
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    with patch.dict(os.environ), pytest.raises(SystemExit) as ended:
+        main()
+    assert cause in ended.value.code and capsys.readouterr().out == ""
     assert list(tmp_path.iterdir()) == []
 
 
@@ -99,5 +107,6 @@ def test_hidden_import_gains_public_samples_that_share_no_file_with_it(tmp_path,
 
 
 def test_only_narrows_a_run_to_some_tasks(solver, sample_folder):
-    done = worldboard("run", sample_folder, solver, "--runs", 1, "--only", "plan*", "--json")
+    flags = ("--runs", 1, "--only", "plan*", "--json")
+    done = worldboard("run", sample_folder, solver, *flags, sandbox="bubblewrap")
     assert [task["task"] for task in json.loads(done.stdout)["tasks"]] == ["walker/planning"]

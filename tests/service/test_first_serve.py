@@ -4,6 +4,7 @@ from tests.servers import eventually, serving
 from worldboard import Client
 
 
+@pytest.mark.long
 @pytest.mark.timeout(600)
 def test_first_serve_ranks_the_baselines_and_says_how_to_become_admin(tmp_path):
     # bubblewrap starts these 132 episodes sooner, and the other tests have their sites on Docker.

@@ -1,4 +1,4 @@
-"""From `worldboard serve` to a ranked entry, with nothing replaced."""
+"""From `worldboard serve` to a ranked entry, on Docker and with nothing replaced."""
 
 import json
 
@@ -9,6 +9,7 @@ from tests.archives import docker_save_archive
 from tests.browsing import watched_page
 from tests.reference import REFERENCE, needs_reference
 from tests.servers import eventually, worldboard
+from tests.service.conftest import serving_sample
 from tests.worldtest.sample import ICE_SOLVER, RIGHT_OPTION, SHOWS_CHANGE
 from tests.worldtest.sample import solver as solver_source
 from worldboard import Client
@@ -17,6 +18,12 @@ from worldboard.client import ApiError
 pytestmark = pytest.mark.timeout(600)
 
 QUITTER = 'print(\'{"tool": "quit"}\')\n'
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, sample_folder):
+    with serving_sample(tmp_path_factory.mktemp("served"), sample_folder, "docker") as served:
+        yield served
 
 
 def test_researcher_signs_up_uploads_an_image_and_sees_where_it_fails(served, browser, tmp_path):
@@ -91,7 +98,7 @@ def test_container_is_scored_on_autumnbench(served, tmp_path, source, score):
     result = client.wait(client.submit("autumnbench", archive, f"scores {score}").id).result
     assert [task.score for task in result.tasks] == [score] * 3
     assert (result.ci, result.diagnostics.lost) == (None, [])
-    local = worldboard("run", dataset, archive, "--runs", 1, "--json")
+    local = worldboard("run", dataset, archive, "--runs", 1, "--json", sandbox="bubblewrap")
     assert json.loads(local.stdout) == result.model_dump(mode="json")
 
 

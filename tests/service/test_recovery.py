@@ -39,10 +39,10 @@ class Cluster:
         track = get_track("worldtest")
         benchmarks.publish(self.site, "sample", track, track.read(dataset, ImportOptions(runs=2)))
 
-    def worker(self, **settings):
+    def worker(self, sandbox="docker", **settings):
         log = self._folder / "workers.log"
         return self._stack.enter_context(
-            started("worker", log=log, sandbox="docker", **self._settings | settings)
+            started("worker", log=log, sandbox=sandbox, **self._settings | settings)
         )
 
     def submit(self, source=SOLVER):
@@ -129,7 +129,7 @@ def test_emptying_redis_changes_no_score(cluster, local_run):
 
 
 def test_losing_redis_for_good_changes_no_score(cluster, local_run):
-    cluster.worker()
+    cluster.worker("bubblewrap")
     eventually(lambda: workers.live(cluster.site))
     cluster.redis.ask_to_stop()
     eventually(lambda: not cluster.redis.running)
@@ -143,7 +143,7 @@ def test_fault_of_ours_is_retried_and_never_scored(cluster, local_run):
         manifest = benchmarks.manifest_of(cluster.site, benchmarks.find(session, "sample"))
     blob = cluster.site.blobs.path(manifest.files[manifest.episodes[-1].files[0]])
     aside = blob.rename(blob.with_name("aside"))
-    cluster.worker()
+    cluster.worker("bubblewrap")
     eventually(lambda: cluster.state.progress.retrying)
     aside.rename(blob)
     assert cluster.result() == local_run[0]

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import chromium
+from tests.service.conftest import serving_sample
 from worldboard.evidence import verify
 
 PLAN = """\
@@ -30,6 +31,13 @@ raise SystemExit("It crashes with a model saved.")
 """
 
 
+@pytest.fixture(scope="module")
+def served(tmp_path_factory, sample_folder):
+    with serving_sample(tmp_path_factory.mktemp("served"), sample_folder, "docker") as served:
+        yield served
+
+
+@pytest.mark.long
 def test_agent_trains_a_starter_and_is_ranked_replayed_and_verified(served, tmp_path):
     pytest.importorskip("torch")
     (tmp_path / "plan.toml").write_text(PLAN)

@@ -44,10 +44,10 @@ def test_no_process_outlives_serve(tmp_path, number):
 
 
 def test_restart_keeps_the_site_and_a_dead_child_comes_back(tmp_path):
-    with serving(tmp_path, "--workers", 0) as first:
+    with serving(tmp_path, "--workers", 0, shipped="clearing") as first:
         before = Client(first.url).benchmarks(), submissions(first.url)
     assert first.process.returncode == 0
-    with serving(tmp_path, "--workers", 0) as second:
+    with serving(tmp_path, "--workers", 0, shipped="clearing") as second:
         assert (Client(second.url).benchmarks(), submissions(second.url)) == before
         redis, web = children(second.process.pid)
         os.kill(redis, signal.SIGKILL)

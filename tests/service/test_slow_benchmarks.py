@@ -14,7 +14,7 @@ def test_site_makes_one_while_it_serves_and_scores_it_as_run_does(tmp_path, monk
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     agent = tmp_path / "agent.py"
     agent.write_text('print(\'{"tool": "heads"}\')\n')
-    with serving(tmp_path, "--workers", 1, shipped="slow-coins") as served:
+    with serving(tmp_path, "--workers", 1, shipped="slow-coins", sandbox="bubblewrap") as served:
         published = eventually(Client(served.url).benchmarks)
         assert [each.slug for each in published] == ["slow-coins"]
         client = served.client("ada")

@@ -1,4 +1,4 @@
-"""The state track from import to evidence: a site on Docker, and `run` on bubblewrap."""
+"""The state track from import to evidence: a site on bubblewrap, and `run` on Docker."""
 
 import json
 import re
@@ -33,5 +33,5 @@ def test_npz_parquet_and_a_model_are_scored_alike_ranked_and_verified(served, tm
         report = verify(client.evidence(each.id, tmp_path / "evidence.zip"))
         assert (report.faults, report.result_checked) == ([], True)
 
-    local = worldboard("run", folder, folder / "predictions", "--json", sandbox="bubblewrap")
+    local = worldboard("run", folder, folder / "predictions", "--json", sandbox="docker")
     assert json.loads(local.stdout) == copied.result.model_dump(mode="json"), local.stderr

@@ -1,4 +1,4 @@
-"""The video track from import to evidence: a site on Docker, and `run` on bubblewrap."""
+"""The video track from import to evidence: a site on bubblewrap, and `run` on Docker."""
 
 import json
 from pathlib import Path
@@ -64,7 +64,7 @@ def test_one_episode_is_imported_ranked_with_a_warning_and_verified(served, impo
         assert (report.faults, report.result_checked) == ([], True)
 
     assert worldboard("download", "droid", "--dev", cwd=tmp_path, url=served.url).returncode == 0
-    local = worldboard("run", "droid-dev", folder, "--json", cwd=tmp_path, sandbox="bubblewrap")
+    local = worldboard("run", "droid-dev", folder, "--json", cwd=tmp_path, sandbox="docker")
     assert json.loads(local.stdout) == rollouts.result.model_dump(mode="json"), local.stderr
 
 

@@ -13,6 +13,8 @@ from tests.servers import serving, worldboard
 
 PROJECT = Path(__file__).parents[2]
 
+pytestmark = [pytest.mark.long, pytest.mark.timeout(900)]
+
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
@@ -23,13 +25,11 @@ def wheel(tmp_path_factory):
     return wheel
 
 
-@pytest.mark.timeout(900)
 def test_wheel_adds_one_name_to_site_packages(wheel):
     tops = {name.split("/")[0] for name in zipfile.ZipFile(wheel).namelist()}
     assert {top for top in tops if not top.endswith(".dist-info")} == {"worldboard"}
 
 
-@pytest.mark.timeout(900)
 def test_installed_wheel_does_the_main_job(wheel, tmp_path, sample_folder):
     uv, python = shutil.which("uv"), tmp_path / "venv" / "bin" / "python"
     subprocess.run([uv, "venv", "--python", sys.executable, tmp_path / "venv"], check=True)

@@ -62,6 +62,7 @@ def test_the_command_replaces_nothing_unasked(tmp_path):
     assert "--overwrite" in refusal("dreamer", tmp_path, "--out", tmp_path)
 
 
+@pytest.mark.long
 def test_the_shortest_run_leaves_a_model_that_runs_anywhere(pong, tmp_path):
     pytest.importorskip("torch", reason="`make test` installs PyTorch")
     command = ("train", "AR-Transformer", pong, "--out", "made", "--seconds", 0.1)

@@ -130,6 +130,7 @@ def test_one_recording_tells_latents_that_follow_the_actions_from_noise(arcade):
     assert probed(lambda actions: noise(size=actions.shape)) < 0.1
 
 
+@pytest.mark.long
 def test_baselines_rank_in_order_with_separate_intervals(arcade, scenes):
     tables = {name: scores(arcade, scenes, kit(name)) for name in AGENTS}
     aware, blind, still = (stats.estimate(each, bounds=(0, 1)) for each in tables.values())

@@ -3,6 +3,7 @@ import pytest
 from tests.web.fuzzing import Fuzzer
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("settings", [{"rate_limits": False}])
 def test_schemathesis_finds_no_server_error(site):
     fuzzer = Fuzzer(site, seed=1)

@@ -141,6 +141,7 @@ def test_workers_end_when_their_parent_is_killed(walker, tmp_path):
     assert not any(map(running, workers))
 
 
+@pytest.mark.long
 def test_oracle_wins_and_shortcuts_fail_on_a_few_worlds():
     command = [sys.executable, FAIRNESS, "--worlds", "rink", "geyser", "--runs", "12"]
     done = subprocess.run(command, capture_output=True, text=True)

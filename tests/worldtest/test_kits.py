@@ -74,6 +74,7 @@ def test_learner_is_the_starter_kit():
     assert list(AGENTS) == ["learner", "random"]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("family", "chance"), [("masked_frame", 1 / 6), ("change_detection", 0.1), ("planning", 0.1)]
 )
