@@ -14,6 +14,7 @@ from benchmarks.harness import figures
 from benchmarks.harness.peers import RLIABLE
 from benchmarks.harness.timing import CPU, WALL, best_of
 from worldboard import stats
+from worldboard.schemas.notation import aggregate_name, words
 
 Floats = NDArray[np.float64]
 
@@ -97,7 +98,8 @@ def main() -> None:
         "cores."
     )
     places = "Places in the average interval, by the mean"
-    headings = ["Runs x tasks", "Scores", *stats.AGGREGATES, places]
+    names = [words(aggregate_name(each)) for each in stats.AGGREGATES]
+    headings = ["Runs x tasks", "Scores", *names, places]
     figures.table(headings, board_rows(options.entries), labels=2)
 
 
