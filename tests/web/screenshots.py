@@ -96,6 +96,8 @@ def public_visits(url):
     """Of a site with real entries: each board, its card, its leader and a replay."""
     api = httpx.Client(base_url=f"{url}/api/v1", timeout=60)
     yield Visit("home", f"{url}/")
+    for slug in ("alien-code", "alien-logic"):
+        yield Visit(f"{slug}-playground", f"{url}/worlds/alien/{slug}")
     for slug in (each["slug"] for each in api.get("/benchmarks").json()["items"]):
         yield Visit(f"{slug}-board", f"{url}/benchmarks/{slug}")
         yield Visit(f"{slug}-card", f"{url}/benchmarks/{slug}/card")

@@ -112,8 +112,8 @@ def _table(result: Result, grouping: str) -> Table:
         starter, copy_last = group.measures.get("starter"), group.measures.get("copy_last")
         figures = (
             f"{group.score:.3f}",
-            "none" if starter is None else f"{group.score - starter:+.3f}",
-            "none" if copy_last is None else f"{copy_last:.3f}",
+            "not measured" if starter is None else f"{group.score - starter:+.3f}",
+            "not measured" if copy_last is None else f"{copy_last:.3f}",
         )
         rows.append(Row(Cell(name), [*map(Cell, figures)]))
     headings = (grouping.capitalize(), "Composite", "Gain", "Copy-last")

@@ -10,7 +10,7 @@ export function inline(text) {
 }
 
 function table([head, , ...body]) {
-  const row = (tag, line) => make("tr", {}, ...line.slice(1, -1).split(" | ").map((cell) => make(tag, {}, ...inline(cell.trim()))));
+  const row = (tag, line) => make("tr", {}, ...line.slice(1, -1).split(" | ").map((cell) => make(cell.trim() ? tag : "td", {}, ...inline(cell.trim()))));
   const whole = make("table", {}, make("thead", {}, row("th", head)), make("tbody", {}, ...body.map((line) => row("td", line))));
   return make("div", { className: "wide", tabIndex: 0 }, whole);
 }

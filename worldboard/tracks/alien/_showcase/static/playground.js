@@ -92,7 +92,7 @@ function truth(world, ask) {
 }
 
 export function roam(root, { preview: world, ask }) {
-  const book = folded("The manual", manual(world.manual));
+  const book = folded("The manual", make("h2", { className: "unseen" }, "The manual"), manual(world.manual));
   book.open = true;
   root.append(
     make("p", { className: "lede" }, `The manual of ${world.title} is wrong in ${world.wrong} places. Find out where by probing, and then solve tasks under the true rules.`),
