@@ -155,7 +155,7 @@ def test_caps_spread_the_rollouts_over_the_episodes(tmp_path):
     for settings, counts in (
         ({"rollouts": 2}, [1, 1]),
         ({"rollouts": 6}, [1, 2, 1, 2]),
-        ({"per-recording": 2}, [2, 2, 2, 2]),
+        ({"per_recording": 2}, [2, 2, 2, 2]),
         ({"gap": 0}, [3, 4, 2, 4]),
     ):
         assert [len(each.rollouts) for each in imported(folder, **SHORT, **settings)[0]] == counts

@@ -1,5 +1,6 @@
 import csv
 import io
+import platform
 import sysconfig
 import zipfile
 
@@ -85,6 +86,7 @@ def test_me_tells_who_and_how_much(client, stage):
         "teams": ["root"],
         "max_upload_bytes": 2 * 1024 * 1024,
         "python": sysconfig.get_python_version(),
+        "machine": platform.machine(),
     }
 
 

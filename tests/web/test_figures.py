@@ -11,7 +11,6 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
-from tests.web.test_report_card import url  # noqa: F401
 from tests.web.visits import words
 from worldboard.app import standalone
 from worldboard.app._lettering import width
@@ -107,7 +106,7 @@ def test_with_nothing_to_draw_a_file_says_why(stage, client):
     assert "has no chart 99" in words(client.get(f"/submissions/{stage.scored()}/charts/99.svg"))
 
 
-def test_tooltips_answer_to_mouse_finger_and_keys_and_the_file_downloads(browser, url, best):  # noqa: F811
+def test_tooltips_answer_to_mouse_finger_and_keys_and_the_file_downloads(browser, url, best):
     with watched_page(
         browser, url, has_touch=True, viewport={"width": 390, "height": 1400}
     ) as page:

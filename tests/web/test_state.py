@@ -11,7 +11,6 @@ from tests.browsing import chromium
 from tests.state import playing
 from tests.video.playing import Script
 from tests.web.playing import lines_of
-from tests.web.test_report_card import url  # noqa: F401
 from worldboard.evidence import Record
 from worldboard.store.scheduling import pipeline, ranking_jobs
 from worldboard.store.versions import benchmarks
@@ -76,7 +75,7 @@ def test_pages_show_the_baselines_and_footage_keeps_hidden_truth(id, client, sta
     assert client.get(hidden).status_code == 404
 
 
-def test_animation_lays_the_prediction_over_the_truth(id, dataset, url):  # noqa: F811
+def test_animation_lays_the_prediction_over_the_truth(id, dataset, url):
     windows = playing.windows_of(dataset, dataset.episodes[0])
 
     def centres(role):
