@@ -17,6 +17,7 @@ SLOWEST_FIRST = ("service", "web", "sandboxes", "relay")
 def pytest_collection_finish():
     # Or every full collection walks all that the tests have imported, PyTorch included.
     gc.freeze()
+    gc.set_threshold(10_000)
 
 
 def pytest_collection_modifyitems(items):

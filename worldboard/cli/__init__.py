@@ -1,5 +1,7 @@
 """The `worldboard` command. Each command imports what it needs, so that the others start fast."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -81,6 +83,10 @@ def _options(
 
 
 def main() -> None:
+    # Most of a command's objects are its imports, which the collector would walk again and again:
+    # while they load, and once more on the way out.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     try:
         _app(prog_name="worldboard")
     except WorldboardError as error:
