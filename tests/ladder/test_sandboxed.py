@@ -5,6 +5,8 @@ import secrets
 import shutil
 from contextlib import closing
 
+import pytest
+
 from tests.ladder import track
 from tests.ladder.climbing import Climbing
 from tests.servers import worldboard
@@ -34,6 +36,7 @@ def install(folder):
     (record / "entry_points.txt").write_text("[worldboard.tracks]\nladder = ladder_track:track\n")
 
 
+@pytest.mark.long
 def test_worker_and_local_run_give_the_same_result(site, tmp_path, monkeypatch):
     install(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

@@ -84,6 +84,7 @@ def test_nothing_leaves_a_copy_for_the_explorer_or_another_copy(backend, tmp_pat
 
 
 @pytest.mark.parametrize("world", ["code", "logic"])
+@pytest.mark.long
 def test_prober_goes_from_upload_to_the_board_and_its_evidence_verifies(served, tmp_path, world):
     slug, plan = f"small-{world}", tmp_path / "plan.toml"
     plan.write_text(PLAN)

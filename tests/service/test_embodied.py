@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import httpx
+import pytest
 
 from tests.embodied.players import Kit, cases
 from worldboard.evidence import verify
@@ -11,6 +12,7 @@ from worldboard.store.versions import benchmarks
 from worldboard.tracks.embodied import Rules, draw_dataset, track
 
 
+@pytest.mark.long
 def test_the_grounded_kit_crosses_through_a_restart_and_the_boaster_is_shown_up(served, tmp_path):
     dataset = draw_dataset(["double"], ["east-mirrored"], [0], rules=Rules(restart_after=4))
     with Site(Settings.embedded(served.data)) as site:

@@ -90,6 +90,7 @@ def test_server_and_local_run_give_the_same_result(served, solver, local_run, tm
 @pytest.mark.parametrize(
     ("source", "score"), [(ICE_SOLVER, 1), (QUITTER, 0)], ids=["solves", "quits"]
 )
+@pytest.mark.long
 def test_container_is_scored_on_autumnbench(served, tmp_path, source, score):
     dataset = REFERENCE / "autumnbench" / "dataset"
     served.organise("benchmark", "import", dataset, "--name", "autumnbench", "--runs", 1)

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 
 import httpx
 import psycopg
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.servers import eventually, started, worldboard
@@ -39,6 +40,7 @@ def children(process):
     return set(map(int, found.stdout.split()))
 
 
+@pytest.mark.long
 def test_roles_outlast_their_database_and_tell_a_submissions_story(tmp_path, postgres):
     direct, blobs = postgres.new_database(), str(tmp_path / "blobs")
     with Site(Settings(database_url=direct, blob_url=blobs)) as site:

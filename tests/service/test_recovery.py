@@ -78,6 +78,7 @@ def cluster(request, tmp_path, sample_folder):
 
 
 @pytest.mark.parametrize("cluster", ["postgresql"], indirect=True)
+@pytest.mark.long
 def test_episodes_of_one_submission_spread_over_the_workers(cluster, local_run):
     cluster.worker(), cluster.worker()
     eventually(lambda: workers.live(cluster.site) == 2)
@@ -87,6 +88,7 @@ def test_episodes_of_one_submission_spread_over_the_workers(cluster, local_run):
         assert len(set(session.exec(select(EpisodeResult.worker)))) == 2
 
 
+@pytest.mark.long
 def test_killing_a_worker_changes_no_score_and_leaves_no_container(cluster, local_run):
     doomed = cluster.worker()
     cluster.submit()
@@ -98,6 +100,7 @@ def test_killing_a_worker_changes_no_score_and_leaves_no_container(cluster, loca
     eventually(lambda: not cluster.containers())
 
 
+@pytest.mark.long
 def test_worker_that_wakes_after_its_lease_changes_no_score(cluster, local_run):
     sleeper = cluster.worker()
     cluster.submit()
@@ -116,6 +119,7 @@ def test_worker_that_wakes_after_its_lease_changes_no_score(cluster, local_run):
     assert cluster.result() == local_run[0]
 
 
+@pytest.mark.long
 def test_emptying_redis_changes_no_score(cluster, local_run):
     redis = Redis.from_url(cluster.site.settings.redis_url)
     cluster.submit()
@@ -149,6 +153,7 @@ def test_fault_of_ours_is_retried_and_never_scored(cluster, local_run):
     assert cluster.result() == local_run[0]
 
 
+@pytest.mark.long
 def test_cancelling_stops_a_build_and_frees_the_worker(cluster, local_run):
     cluster.worker()
     cluster.submit(tar({"Dockerfile": ENDLESS_BUILD}))

@@ -43,6 +43,7 @@ def test_no_process_outlives_serve(tmp_path, number):
         eventually(lambda: not any(map(is_running, processes)))
 
 
+@pytest.mark.long
 def test_restart_keeps_the_site_and_a_dead_child_comes_back(tmp_path):
     with serving(tmp_path, "--workers", 0, shipped="clearing") as first:
         before = Client(first.url).benchmarks(), submissions(first.url)
@@ -56,6 +57,7 @@ def test_restart_keeps_the_site_and_a_dead_child_comes_back(tmp_path):
         assert httpx.get(f"{second.url}/healthz", timeout=60).status_code == 200
 
 
+@pytest.mark.long
 def test_web_role_runs_alone_with_hidden_tasks_of_its_own(tmp_path, postgres):
     log = tmp_path / "web.log"
     urls = {"database_url": postgres.new_database(), "blob_url": (tmp_path / "blobs").as_uri()}

@@ -3,12 +3,15 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from tests import coin_track
 from tests.servers import eventually, serving, worldboard
 from worldboard import Client
 from worldboard.local._dev_cache import dev_split
 
 
+@pytest.mark.long
 def test_site_makes_one_while_it_serves_and_scores_it_as_run_does(tmp_path, monkeypatch):
     coin_track.install(tmp_path)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))

@@ -5,11 +5,14 @@ import re
 import subprocess
 import sys
 
+import pytest
+
 from tests.servers import worldboard
 from worldboard import states
 from worldboard.evidence import verify
 
 
+@pytest.mark.long
 def test_npz_parquet_and_a_model_are_scored_alike_ranked_and_verified(served, tmp_path):
     states.generate("pong", tmp_path / "pong", episodes={"test": 2})
     served.organise("benchmark", "import", tmp_path / "pong", "--name", "rally")

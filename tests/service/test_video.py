@@ -25,6 +25,7 @@ def imported(served, tmp_path_factory):
     return done
 
 
+@pytest.mark.long
 def test_one_episode_is_imported_ranked_with_a_warning_and_verified(served, imported, tmp_path):
     client = served.client("vera")
     cautions = client.benchmark("droid").cautions
@@ -68,6 +69,7 @@ def test_one_episode_is_imported_ranked_with_a_warning_and_verified(served, impo
     assert json.loads(local.stdout) == rollouts.result.model_dump(mode="json"), local.stderr
 
 
+@pytest.mark.long
 def test_download_overwrites_nothing_and_leaves_nothing_when_it_fails(served, tmp_path):
     done = worldboard("download", "sample", cwd=tmp_path, url=served.url)
     assert done.returncode == 1 and "takes only programs" in done.stderr
