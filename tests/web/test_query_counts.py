@@ -1,3 +1,4 @@
+import threading
 from collections import defaultdict
 
 import pytest
@@ -19,7 +20,14 @@ LISTS = {
 @pytest.mark.parametrize("settings", [{"board_cache_mib": 0}])
 def test_no_route_asks_more_queries_as_its_rows_grow(site):
     crowd, app, statements = Crowd(site), create_app(site), []
-    event.listen(site.engine, "before_cursor_execute", lambda *sent: statements.append(sent[2]))
+    ours = threading.current_thread()
+
+    @event.listens_for(site.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *rest):
+        # Readiness is probed on other threads, and only if its last answer is a second old.
+        if threading.current_thread() is ours:
+            statements.append(statement)
+
     known = {"slug": ["maze"], "version": [1], "position": [0], "step": ["close"]}
     values = defaultdict(lambda: [1], known, team_id=[crowd.team.id], user_id=[crowd.ada.id])
     ada, root = (walk.visitor(app, site, name, admin=name == "root") for name in ("ada", "root"))
@@ -48,5 +56,6 @@ def test_no_route_asks_more_queries_as_its_rows_grow(site):
         crowd.grow()
     many = count(crowd.entry)
     assert {endpoint for endpoint, _ in few.keys() & many.keys()} >= LISTS
+    assert all(many[key] for key in many if key[0] in LISTS)
     grown = {key: (few[key], many[key]) for key in few.keys() & many.keys() if many[key] > few[key]}
     assert not grown
