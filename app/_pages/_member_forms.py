@@ -1,6 +1,7 @@
 """What the pages under an account share: a login, and forms that answer on their own page."""
 
 from collections.abc import Callable
+from typing import Any
 
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
@@ -16,6 +17,6 @@ def for_members(pages: Blueprint, render: Callable[..., str]) -> None:
     pages.register_error_handler(InputError, lambda error: (render(error=error), status_of(error)))
 
 
-def done(message: str) -> ResponseReturnValue:
+def done(message: str, **address: Any) -> ResponseReturnValue:
     flash(message)
-    return redirect(url_for(".overview"), 303)
+    return redirect(url_for(".overview", **address), 303)

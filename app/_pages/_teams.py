@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from worldboard.app import _orders
 from worldboard.app._callers import login_required, member
 from worldboard.app._current import current_site
+from worldboard.app._pages._member_forms import done
 from worldboard.app._problems import status_of
 from worldboard.app._security import public_root
 from worldboard.errors import InputError
@@ -46,19 +47,19 @@ def invite(team_id: int) -> ResponseReturnValue:
     if made.link:
         # No redirect: the link would have to wait for the next request in a cookie.
         return _render(team_id, made=made)
-    return _done(team_id, f"{made.invitee} will find the invitation on their account page.")
+    return done(f"{made.invitee} will find the invitation on their account page.", team_id=team_id)
 
 
 @pages.post("/invitations/<int:invitation_id>/revoke")
 def revoke_invitation(team_id: int, invitation_id: int) -> ResponseReturnValue:
     invitations.revoke(current_site(), member(), invitation_id)
-    return _done(team_id, "The invitation is revoked.")
+    return done("The invitation is revoked.", team_id=team_id)
 
 
 @pages.post("/code")
 def renew_code(team_id: int) -> ResponseReturnValue:
     memberships.renew_code(current_site(), member(), team_id)
-    return _done(team_id, "The team has a new code. The old one no longer works.")
+    return done("The team has a new code. The old one no longer works.", team_id=team_id)
 
 
 @pages.post("/members/<int:user_id>/remove")
@@ -66,13 +67,15 @@ def remove_member(team_id: int, user_id: int) -> ResponseReturnValue:
     if user_id == member().id:
         return leave(team_id)
     memberships.remove(current_site(), member(), team_id, user_id)
-    return _done(team_id, "They are removed. The team has a new code, and its open links end.")
+    return done(
+        "They are removed. The team has a new code, and its open links end.", team_id=team_id
+    )
 
 
 @pages.post("/members/<int:user_id>/owner")
 def make_owner(team_id: int, user_id: int) -> ResponseReturnValue:
     memberships.make_owner(current_site(), member(), team_id, user_id)
-    return _done(team_id, "They are now an owner too.")
+    return done("They are now an owner too.", team_id=team_id)
 
 
 @pages.post("/leave")
@@ -87,8 +90,3 @@ def _render(team_id: int, **outcome: Any) -> str:
     team = teams.own(site, account.id, team_id)
     sent = [each for each in invitations.of_user(site, account).sent if each.team_id == team_id]
     return render_template("accounts/team.html", team=team, invitations=sent, **outcome)
-
-
-def _done(team_id: int, message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".overview", team_id=team_id), 303)
