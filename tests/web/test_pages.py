@@ -113,18 +113,17 @@ def test_a_cited_board_keeps_its_meaning(client, stage):
         assert "leaderboard.csv?version=1" in page.text
 
 
-def test_a_long_board_has_pages_and_one_whole_csv(client, stage, monkeypatch):
-    monkeypatch.setattr("worldboard.app._pages._boards._ENTRIES_ON_A_PAGE", 5)
+def test_a_long_board_has_pages_and_one_whole_csv(client, stage):
     stage.publish("long", hidden=False, runs=1)
-    for number in range(6):
+    for number in range(101):
         stage.scored(f"agent-{number}", number / 100, user=f"user{number % 2}", slug="long")
     first = client.get("/benchmarks/long")
     second = client.get(re.search(r'rel="next" href="([^"]+)"', first.text)[1])
-    assert len(re.findall(r"agent-\d+", words(first))) == 5
+    assert len(re.findall(r"agent-\d+", words(first))) == 100
     assert re.findall(r"agent-\d+", words(second)) == ["agent-0"]
-    assert "6 tied, 1 of them on this page" in words(second)
+    assert "101 tied, 1 of them on this page" in words(second)
     assert client.get("/benchmarks/long?page=3").status_code == 404
-    assert client.get("/api/v1/benchmarks/long/leaderboard.csv").text.count("agent-") == 6
+    assert client.get("/api/v1/benchmarks/long/leaderboard.csv").text.count("agent-") == 101
 
 
 def test_a_waiting_submission_shows_its_place_progress_and_heartbeat(client, stage):
