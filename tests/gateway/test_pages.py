@@ -1,12 +1,10 @@
 """Keys on the account's page, through the API, and by command."""
 
-import threading
-
 import pytest
 from typer.testing import CliRunner
-from werkzeug.serving import make_server
 
 from tests.gateway.conftest import KEY
+from tests.listening import at_url
 from tests.web.visits import problem, send, words
 from tests.web.walk import visitor
 from worldboard.app import create_app
@@ -66,12 +64,8 @@ def test_only_members_manage_a_teams_key_and_only_admins_the_organisers(site):
 
 
 def test_the_commands_take_a_key_only_from_stdin(site):
-    server = make_server("127.0.0.1", 0, create_app(site))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     token = accounts.create_token(site, accounts.ensure(site, "root", admin=True), "test")
-    runner = CliRunner(
-        env={"WORLDBOARD_URL": f"http://127.0.0.1:{server.port}", "WORLDBOARD_TOKEN": token}
-    )
+    runner = CliRunner(env={"WORLDBOARD_TOKEN": token})
 
     def keys(*arguments, stdin=""):
         done = runner.invoke(commands, ["keys", *arguments], input=stdin)
@@ -79,7 +73,8 @@ def test_the_commands_take_a_key_only_from_stdin(site):
         assert KEY not in told
         return told
 
-    try:
+    with at_url(create_app(site)) as url:
+        runner.env["WORLDBOARD_URL"] = url
         assert "never an argument" in keys("set", "openai", KEY)
         assert "This site has: openai, anthropic" in keys("set", KEY)
         assert "is stored" in keys("set", "openai", "--organiser", stdin=KEY.encode("utf-16"))
@@ -87,5 +82,3 @@ def test_the_commands_take_a_key_only_from_stdin(site):
         assert "is deleted" in keys("remove", "openai", "--organiser")
         assert "Key of" not in keys("list")
         assert "Nothing has been spent" in keys("spending")
-    finally:
-        server.shutdown()

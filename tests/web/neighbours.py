@@ -17,14 +17,10 @@ import httpx
 from flask import Flask, redirect, request
 from joserfc import jwt
 from joserfc.jwk import ECKey
-from werkzeug.serving import WSGIRequestHandler, make_server
+
+from tests.listening import at_url
 
 CLIENT_ID, CLIENT_SECRET = "board", "known-to-both"
-
-
-class _Quiet(WSGIRequestHandler):
-    def log(self, *_):
-        pass
 
 
 @contextmanager
@@ -35,10 +31,6 @@ def running(server):
     finally:
         server.shutdown()
         server.server_close()
-
-
-def serving(app):
-    return running(make_server("127.0.0.1", 0, app, threaded=True, request_handler=_Quiet))
 
 
 def new_key():
@@ -122,8 +114,8 @@ def _base64(data):
 @contextmanager
 def provider():
     made = Provider()
-    with serving(made.app) as port:
-        made.issuer = f"http://127.0.0.1:{port}"
+    with at_url(made.app) as url:
+        made.issuer = url
         yield made
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import event
 from sqlmodel import update
 from typer.testing import CliRunner
 
-from tests.web import neighbours
+from tests.listening import listening
 from tests.web.visits import (
     PASSWORD,
     browser_of,
@@ -259,9 +259,9 @@ def test_a_script_manages_teams_tokens_and_people_with_the_client(app, site):
     tokens = [accounts.create_token(site, user, "script") for user in users]
     bo_id = users[1].id
     with (
-        neighbours.serving(app) as port,
-        Client(f"127.0.0.1:{port}", tokens[0]) as root,
-        Client(f"127.0.0.1:{port}", tokens[1]) as bo,
+        listening(app) as host,
+        Client(host, tokens[0]) as root,
+        Client(host, tokens[1]) as bo,
     ):
         assert (root.me().role, bo.me().scope) == ("admin", "submit")
         lab = root.create_team("lab")[0]

@@ -5,22 +5,14 @@ import os
 import re
 import subprocess
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browsing import watched_page
-from tests.listening import listening
 from worldboard.store.submitting import status
 
 
-@pytest.fixture
-def address(app):
-    with listening(app) as host:
-        yield f"http://{host}"
-
-
-def test_the_examples_run(client, stage, address, tmp_path, monkeypatch):
-    page = client.get("/docs/api", base_url=address).text
+def test_the_examples_run(client, stage, url, tmp_path, monkeypatch):
+    page = client.get("/docs/api", base_url=url).text
     monkeypatch.setenv("WORLDBOARD_TOKEN", stage.bearer()["Authorization"].split()[1])
     monkeypatch.chdir(tmp_path)
 
@@ -48,9 +40,9 @@ def test_the_examples_run(client, stage, address, tmp_path, monkeypatch):
             compile(code, "example", "exec")
 
 
-def test_a_reader_finds_a_route_tries_it_and_follows_its_shape(browser, stage, address):
+def test_a_reader_finds_a_route_tries_it_and_follows_its_shape(browser, stage, url):
     stage.scored("<img src=x>")
-    with watched_page(browser, address) as page:
+    with watched_page(browser, url) as page:
         page.goto("/docs/api")
         page.get_by_label("Filter").fill("READ leaderboard")
         routes = page.locator("summary:visible")

@@ -126,10 +126,10 @@ def test_a_newcomer_counts_as_a_sign_up_and_one_who_returns_does_not(site, provi
     assert names(site) == ["ada"]
 
 
-def test_an_account_is_linked_and_logged_in_to_in_a_browser(app, site, provider):
+def test_an_account_is_linked_and_logged_in_to_in_a_browser(app, url, site, provider):
     accounts.sign_up(site, "grace", PASSWORD)
-    with neighbours.serving(app) as port, chromium() as browser:
-        page = browser.new_page(base_url=f"http://localhost:{port}")
+    with chromium() as browser:
+        page = browser.new_page(base_url=url.replace("127.0.0.1", "localhost"))
         blocked = []
         page.on(
             "console", lambda said: "Security Policy" in said.text and blocked.append(said.text)
